@@ -1,0 +1,29 @@
+# bundle(NAME SUMMARY SOURCES file... [DEFINES macro...]) builds one allocator at each word size
+# and adds it to the catalog. A name's part before any "-" is its family.
+set(flags -O2 -fno-semantic-interposition -fno-plt)
+set(folder ${PROJECT_BINARY_DIR}/${BENCH_LIB}/allocators)
+set(catalog "")
+
+function(bundle name summary)
+  cmake_parse_arguments(arg "" "" "SOURCES;DEFINES" ${ARGN})
+  foreach(bits ${BENCH_WORD_SIZES})
+    set(target ${name}.${bits})
+    add_library(${target} MODULE ${arg_SOURCES})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+    target_compile_definitions(${target} PRIVATE ${arg_DEFINES})
+    target_compile_options(${target} PRIVATE ${flags})
+    target_link_options(${target} PRIVATE -Wl,-Bsymbolic)
+    set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                          LIBRARY_OUTPUT_DIRECTORY ${folder}/${bits})
+    bench_word_size(${target} ${bits})
+    install(TARGETS ${target} DESTINATION ${BENCH_LIB}/allocators/${bits})
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY BENCH_ALLOCATORS ${name})
+  list(TRANSFORM arg_DEFINES PREPEND -D)
+  string(JOIN " " build ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${flags} ${arg_DEFINES})
+  set(catalog "${catalog}${name}\t${summary}\t${build}\n" PARENT_SCOPE)
+endfunction()
+
+
+file(WRITE ${folder}/catalog.tsv "${catalog}")
+install(FILES ${folder}/catalog.tsv DESTINATION ${BENCH_LIB}/allocators)

@@ -1,0 +1,37 @@
+/* memlib.h - the simulated heap, an allocator's only source of memory. */
+#pragma once
+#include <stdint.h>
+#include <unistd.h>
+
+/* Grows the heap and returns the first new byte, or (void *)-1 when the increment is negative or
+ * the heap is full. The heap never shrinks, and new bytes may hold anything. */
+#ifdef MM_BOOL_INTERFACE
+void *mem_sbrk(intptr_t increment);
+#else
+void *mem_sbrk(int increment);
+#endif
+
+void *mem_heap_lo(void); /* the first byte */
+void *mem_heap_hi(void); /* the last byte */
+size_t mem_heapsize(void);
+size_t mem_pagesize(void);
+
+/* The harness calls these; an allocator has no need to. */
+void mem_init(void);
+void mem_deinit(void);
+void mem_reset_brk(void);
+
+#ifdef MM_BOOL_INTERFACE /* the cmu2020 and psu editions have these too */
+void *mem_memcpy(void *to, const void *from, size_t bytes);
+void *mem_memset(void *to, int value, size_t bytes);
+uint64_t mem_read(const void *from, size_t bytes);
+void mem_write(void *to, uint64_t value, size_t bytes);
+void hprobe(void *start, int offset, size_t bytes);
+void *mm_sbrk(intptr_t increment);
+void *mm_heap_lo(void);
+void *mm_heap_hi(void);
+size_t mm_heapsize(void);
+size_t mm_pagesize(void);
+void *mm_memcpy(void *to, const void *from, size_t bytes);
+void *mm_memset(void *to, int value, size_t bytes);
+#endif
