@@ -24,6 +24,11 @@ function(bundle name summary)
   set(catalog "${catalog}${name}\t${summary}\t${build}\n" PARENT_SCOPE)
 endfunction()
 
+bundle(implicit "walks every block; first fit" SOURCES implicit/mm.c)
+bundle(explicit "one free list, newest first; first fit" SOURCES explicit/mm.c)
+bundle(seglist "12 free lists by size; first fit" SOURCES seglist/mm.c)
+bundle(seglist_realloc "16 free lists by size; large blocks placed high; realloc in place"
+       SOURCES seglist_realloc/mm.c)
 
 file(WRITE ${folder}/catalog.tsv "${catalog}")
 install(FILES ${folder}/catalog.tsv DESTINATION ${BENCH_LIB}/allocators)

@@ -1,0 +1,40 @@
+/* design.h - what sets one boundary-tag allocator apart from the others.
+ *
+ * An allocator is one translation unit, so that all of this folds into its hot path. Its mm.c
+ * includes core.h and inspect.h, which define the mm_ functions, and defines everything that is
+ * declared here. Including lists.h supplies the index_ functions.
+ */
+#pragma once
+#include "block.h"
+
+struct design {
+    uint32_t prefix_bytes;        /* the heap's size before its first growth; see heap.h */
+    uint32_t first_growth_bytes;  /* the free space that mm_init adds */
+    uint32_t min_remainder_bytes; /* a fit is split when this much would remain */
+    uint32_t high_end_bytes;      /* a block this large takes the high end of its fit; 0: none */
+    bool reserves;                /* whether resize() ever sets BLOCK_RESERVED */
+};
+
+static const struct design design;
+
+/* Identifies a set of blocks, whatever order they were counted in. */
+struct census {
+    uint32_t count;
+    uint32_t offset_sum;
+};
+
+/* The index finds available blocks. It holds each of them, except while the core is cutting or
+ * merging one, and a block's tags do not change while it is in there. */
+static inline void index_init(void);
+static inline void index_insert(struct block *b);
+static inline void index_remove(struct block *b);
+
+/* The block to serve `size` bytes from, left in the index, or NULL. */
+static inline struct block *index_find(uint32_t size);
+
+/* NULL when the index holds exactly the `available` blocks, else the rule that is broken. */
+static inline const char *index_verify(struct census available);
+
+/* Realloc proper: a used block of at least `size` bytes with the contents of `b`, or NULL with the
+ * heap unchanged. */
+static inline struct block *resize(struct block *b, uint32_t size);
