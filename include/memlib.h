@@ -22,16 +22,16 @@ void mem_deinit(void);
 void mem_reset_brk(void);
 
 #ifdef MM_BOOL_INTERFACE /* the cmu2020 and psu editions have these too */
-void *mem_memcpy(void *to, const void *from, size_t bytes);
-void *mem_memset(void *to, int value, size_t bytes);
-uint64_t mem_read(const void *from, size_t bytes);
-void mem_write(void *to, uint64_t value, size_t bytes);
-void hprobe(void *start, int offset, size_t bytes);
+void *mem_memcpy(void *to, const void *from, size_t length);
+void *mem_memset(void *to, int value, size_t length);
+uint64_t mem_read(const void *from, size_t length);
+void mem_write(void *to, uint64_t value, size_t length);
+void hprobe(void *start, int offset, size_t length);
 void *mm_sbrk(intptr_t increment);
 void *mm_heap_lo(void);
 void *mm_heap_hi(void);
 size_t mm_heapsize(void);
 size_t mm_pagesize(void);
-void *mm_memcpy(void *to, const void *from, size_t bytes);
-void *mm_memset(void *to, int value, size_t bytes);
+void *mm_memcpy(void *to, const void *from, size_t length);
+void *mm_memset(void *to, int value, size_t length);
 #endif

@@ -1,0 +1,271 @@
+#include "trace/generate.h"
+#include "util/error.h"
+#include "util/random.h"
+#include "util/text.h"
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_PARAMETERS = 5, MAX_COUNT = TRACE_MAX_REQUESTS / 6, MAX_SIZE = 1 << 30 };
+
+struct maker {
+    struct trace_builder *builder;
+    uint64_t random, next_id;
+    GArray *kept; /* ids that the pattern holds on to; what is left there is freed at the end */
+    GError *error;
+};
+
+static void emit(struct maker *maker, enum op_kind kind, uint64_t id, uint64_t size)
+{
+    if (!maker->error)
+        trace_builder_add(maker->builder, (struct request){.kind = kind, .id = id, .size = size}, 0,
+                          &maker->error);
+}
+
+static uint64_t allocate(struct maker *maker, uint64_t size)
+{
+    emit(maker, OP_MALLOC, maker->next_id, size);
+    return maker->next_id++;
+}
+
+static void release(struct maker *maker, uint64_t id) { emit(maker, OP_FREE, id, 0); }
+
+static void keep(struct maker *maker, uint64_t size)
+{
+    uint64_t id = allocate(maker, size);
+    g_array_append_val(maker->kept, id);
+}
+
+static uint64_t kept_id(const struct maker *maker, uint64_t index)
+{
+    return g_array_index(maker->kept, uint64_t, index);
+}
+
+static void release_kept(struct maker *maker, uint64_t index)
+{
+    release(maker, kept_id(maker, index));
+    g_array_remove_index_fast(maker->kept, (guint)index);
+}
+
+static uint64_t pick(struct maker *maker, uint64_t low, uint64_t high)
+{
+    return random_between(&maker->random, low, high);
+}
+
+static bool chance(struct maker *maker, uint64_t percent) { return pick(maker, 0, 99) < percent; }
+
+static void make_coalescing(struct maker *maker, const uint64_t *value)
+{
+    for (uint64_t i = 0; i < value[0]; i++) {
+        uint64_t first = allocate(maker, value[1]), second = allocate(maker, value[1]);
+        release(maker, first);
+        release(maker, second);
+        release(maker, allocate(maker, 2 * value[1]));
+    }
+}
+
+static void make_binary(struct maker *maker, const uint64_t *value)
+{
+    uint64_t count = value[0], small = value[1], large = value[2];
+    for (uint64_t i = 0; i < count; i++) {
+        keep(maker, small);
+        allocate(maker, large);
+    }
+    for (uint64_t i = 0; i < count; i++)
+        release(maker, 2 * i + 1);
+    for (uint64_t i = 0; i < count; i++)
+        keep(maker, small + large);
+}
+
+static void make_realloc(struct maker *maker, const uint64_t *value)
+{
+    uint64_t count = value[0], size = value[1], step = value[2], neighbour_size = value[3];
+    keep(maker, size);
+    uint64_t neighbour = allocate(maker, neighbour_size);
+    for (uint64_t i = 0; i < count; i++) {
+        emit(maker, OP_REALLOC, 0, size += step);
+        allocate(maker, neighbour_size);
+        release(maker, neighbour++);
+    }
+    release(maker, neighbour);
+}
+
+static void make_random(struct maker *maker, const uint64_t *value)
+{
+    uint64_t count = value[0];
+    g_autofree GSList **freed_after = g_new0(GSList *, count);
+    for (uint64_t id = 0; id < count; id++) {
+        allocate(maker, pick(maker, 1, value[1]));
+        GSList **later = &freed_after[pick(maker, id, count - 1)];
+        *later = g_slist_prepend(*later, GSIZE_TO_POINTER(id));
+        for (GSList *link = freed_after[id]; link; link = link->next)
+            release(maker, GPOINTER_TO_SIZE(link->data));
+        g_slist_free(freed_after[id]);
+    }
+}
+
+/* A compiler's heap: scopes take chunks and give most of them back, newest first, while small
+ * records, each with a short-lived temporary, stay for good. */
+static void make_arena(struct maker *maker, const uint64_t *value)
+{
+    uint64_t count = value[0], chunk = value[1], keep_percent = value[2];
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    while (maker->next_id < count) {
+        if (chance(maker, 14)) {
+            uint64_t temporary = allocate(maker, 72);
+            keep(maker, chance(maker, 70) ? 160 : pick(maker, 9, 160));
+            release(maker, temporary);
+        } else if (chance(maker, keep_percent)) {
+            keep(maker, chunk);
+        } else {
+            uint64_t id = allocate(maker, chunk);
+            g_array_append_val(scopes, id);
+        }
+        if (chance(maker, 5))
+            for (uint64_t n = pick(maker, 0, scopes->len); n > 0; n--)
+                release(maker, g_array_index(scopes, uint64_t, --scopes->len));
+    }
+    g_array_append_vals(maker->kept, scopes->data, scopes->len);
+}
+
+/* Every power of two in the range is about as likely as any other. */
+static uint64_t pick_size(struct maker *maker, uint64_t low, uint64_t high)
+{
+    uint64_t bits = pick(maker, g_bit_storage(low), g_bit_storage(high));
+    return pick(maker, MAX(low, UINT64_C(1) << (bits - 1)), MIN(high, (UINT64_C(1) << bits) - 1));
+}
+
+static void make_churn(struct maker *maker, const uint64_t *value)
+{
+    uint64_t count = value[0], live = value[1], realloc_percent = value[4];
+    uint64_t low = MIN(value[2], value[3]), high = MAX(value[2], value[3]);
+    for (uint64_t made = 0; made < count; made++) {
+        uint64_t held = maker->kept->len, size = pick_size(maker, low, high);
+        if (held && chance(maker, realloc_percent)) {
+            emit(maker, OP_REALLOC, kept_id(maker, pick(maker, 0, held - 1)), size);
+            continue;
+        }
+        keep(maker, size);
+        /* Frees come in bursts, so that free blocks meet each other. */
+        if (++held >= live)
+            for (uint64_t n = pick(maker, 1, MIN(held, 8)); n > 0; n--)
+                release_kept(maker, pick(maker, 0, maker->kept->len - 1));
+    }
+}
+
+struct parameter {
+    const char *name;
+    uint64_t value, low, high;
+};
+/* clang-format off */
+#define COUNT(name, value) {name, value, 1, MAX_COUNT}
+#define SIZE(name, value) {name, value, 1, MAX_SIZE}
+#define PERCENT(name, value) {name, value, 0, 100}
+/* clang-format on */
+
+static const struct pattern {
+    const char *name, *summary;
+    void (*make)(struct maker *, const uint64_t *values);
+    struct parameter parameters[MAX_PARAMETERS + 1];
+} patterns[] = {
+    {"arena",
+     "a compiler's arena chunks and small records",
+     make_arena,
+     {COUNT("count", 2900), SIZE("chunk", 4072), PERCENT("keep", 21)}},
+    {"coalescing",
+     "two blocks, freed, then one as large as both",
+     make_coalescing,
+     {COUNT("count", 2400), SIZE("size", 4095)}},
+    {"random",
+     "uniform sizes, each freed at a uniform later point",
+     make_random,
+     {COUNT("count", 2400), SIZE("max", 32767)}},
+    {"binary",
+     "small and large in turn; the large make way for larger",
+     make_binary,
+     {COUNT("count", 2000), SIZE("small", 64), SIZE("large", 448)}},
+    {"binary2",
+     "the same, smaller",
+     make_binary,
+     {COUNT("count", 4000), SIZE("small", 16), SIZE("large", 112)}},
+    {"realloc",
+     "one block grows between short-lived neighbours",
+     make_realloc,
+     {COUNT("count", 4799), SIZE("start", 512), SIZE("step", 128), SIZE("neighbour", 128)}},
+    {"realloc2",
+     "the same, in small steps",
+     make_realloc,
+     {COUNT("count", 4799), SIZE("start", 4092), SIZE("step", 5), SIZE("neighbour", 16)}},
+    {"churn",
+     "random blocks replaced and resized, sizes on a log scale",
+     make_churn,
+     {COUNT("count", 10000), COUNT("live", 500), SIZE("min", 1), SIZE("max", 4096),
+      PERCENT("realloc", 30)}},
+};
+
+void trace_describe_patterns(GString *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        g_string_append_printf(text, "  %-11s %s\n%13s", patterns[i].name, patterns[i].summary, "");
+        for (const struct parameter *p = patterns[i].parameters; p->name; p++)
+            g_string_append_printf(text, " %s=%" PRIu64, p->name, p->value);
+        g_string_append_c(text, '\n');
+    }
+}
+
+static bool apply_setting(const struct pattern *pattern, const char *setting, uint64_t *values,
+                          GError **error)
+{
+    for (const struct parameter *p = pattern->parameters; p->name; p++, values++) {
+        if (!g_str_has_prefix(setting, text_format("%s=", p->name)))
+            continue;
+        return g_ascii_string_to_unsigned(strchr(setting, '=') + 1, 10, p->low, p->high, values,
+                                          NULL) ||
+               fail(error, "%s: give a whole number from %s to %s", setting, text_count(p->low),
+                    text_count(p->high));
+    }
+    return fail(error, "%s is no parameter of the pattern %s; see --help", setting, pattern->name);
+}
+
+/* The lab's traces free what is left in the order of the ids as text: 0, 10, 100, 2. */
+static int compare_as_text(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b, scale = 1;
+    uint64_t shorter = MIN(x, y), longer = MAX(x, y), digits = 10;
+    while (digits <= shorter)
+        digits *= 10;
+    while (digits * scale <= longer)
+        scale *= 10;
+    bool shorter_first = shorter * scale <= longer;
+    return x == y ? 0 : (x == shorter) == shorter_first ? -1 : 1;
+}
+
+struct trace *trace_generate(const char *name, const char *const *settings, uint64_t seed,
+                             GError **error)
+{
+    const struct pattern *pattern = patterns;
+    while (strcmp(pattern->name, name) != 0)
+        if (++pattern == patterns + G_N_ELEMENTS(patterns)) {
+            error_set(error, "there is no pattern called %s; see --help", name);
+            return NULL;
+        }
+    uint64_t values[MAX_PARAMETERS];
+    for (int i = 0; i < MAX_PARAMETERS; i++)
+        values[i] = pattern->parameters[i].value;
+    for (; *settings; settings++)
+        if (!apply_setting(pattern, *settings, values, error))
+            return NULL;
+
+    g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    struct maker maker = {.builder = trace_builder_new(), .random = random_mix(seed), .kept = kept};
+    pattern->make(&maker, values);
+    g_array_sort(kept, compare_as_text);
+    for (guint i = 0; i < kept->len; i++)
+        release(&maker, kept_id(&maker, i));
+    TRACE_AUTO *trace = trace_builder_finish(maker.builder);
+    if (maker.error) {
+        g_propagate_error(error, maker.error);
+        return NULL;
+    }
+    trace->name = pattern->name;
+    return g_steal_pointer(&trace);
+}

@@ -1,0 +1,176 @@
+#include "trace/read.h"
+#include "trace/lines.h"
+#include "util/error.h"
+#include "util/files.h"
+#include <inttypes.h>
+#include <string.h>
+
+enum { HEADER_NUMBERS = 4, HEADER_REQUESTS = 2 };
+
+struct reader {
+    struct trace_builder *builder;
+    uint64_t header[HEADER_NUMBERS];
+    unsigned header_count;
+    uint64_t request_count, previous_size, missing_sizes;
+    bool has_size;
+};
+
+static const char *skip_blanks(const char *at)
+{
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+static bool is_line_end(const char *at) { return !*at || *at == '#'; }
+static bool is_word_end(const char *at) { return *at == ' ' || *at == '\t' || is_line_end(at); }
+
+static const char *word_at(const char *at)
+{
+    return text_format("\"%.*s\"", (int)MIN(strcspn(at, " \t"), 40), at);
+}
+
+static bool read_number(const char **cursor, const char *what, uint64_t *number, GError **error)
+{
+    const char *at = *cursor;
+    if (is_line_end(at))
+        return fail(error, "the %s is missing; add it", what);
+    uint64_t value = 0;
+    for (; *at >= '0' && *at <= '9'; at++) {
+        uint64_t digit = (uint64_t)(*at - '0');
+        if (value >= TRACE_MAX_NUMBER / 10 && value > (TRACE_MAX_NUMBER - digit) / 10)
+            return fail(error, "the %s is above 2^63 - 1, which is the limit", what);
+        value = value * 10 + digit;
+    }
+    if (!is_word_end(at))
+        return fail(error, "the %s is %s; write it in decimal digits alone", what,
+                    word_at(*cursor));
+    *number = value;
+    *cursor = skip_blanks(at);
+    return true;
+}
+
+static bool read_header(struct reader *reader, const char *at, GError **error)
+{
+    while (!is_line_end(at)) {
+        if (reader->header_count == HEADER_NUMBERS)
+            return fail(error, "a course header has four numbers and this is a fifth; remove it");
+        if (!read_number(&at, "header's number", &reader->header[reader->header_count++], error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_kind(const char **cursor, enum op_kind *kind, GError **error)
+{
+    const char *at = *cursor;
+    unsigned found = 0;
+    while (OP_LETTERS[found] && OP_LETTERS[found] != (*at | 0x20))
+        found++;
+    if (!OP_LETTERS[found] || !is_word_end(at + 1))
+        return fail(error, "%s is not a request; use a, r, f, c or m, or # for a comment",
+                    word_at(at));
+    at = skip_blanks(at + 1);
+    *kind = found;
+    if (*kind == OP_FREE && at[0] == '-' && at[1] == '1' && is_word_end(at + 2)) {
+        *kind = OP_FREE_NULL;
+        at = skip_blanks(at + 2);
+    }
+    *cursor = at;
+    return true;
+}
+
+/* mdriver's scanf leaves the size as it was when a line has none, and stock traces rely on it. */
+static bool read_size(struct reader *reader, const char **cursor, struct request *request,
+                      GError **error)
+{
+    if (is_line_end(*cursor) && request->kind == OP_MALLOC && reader->header_count &&
+        reader->has_size)
+        reader->missing_sizes++;
+    else if (!read_number(cursor, "size", &reader->previous_size, error))
+        return false;
+    reader->has_size = true;
+    request->size = reader->previous_size;
+    return true;
+}
+
+static bool read_request(struct reader *reader, const char *at, uint32_t line, GError **error)
+{
+    struct request request = {0};
+    if (!read_kind(&at, &request.kind, error))
+        return false;
+    if (request.kind != OP_FREE_NULL && !read_number(&at, "id", &request.id, error))
+        return false;
+    if (request.kind == OP_MEMALIGN && !read_number(&at, "alignment", &request.alignment, error))
+        return false;
+    if (request.kind != OP_FREE && request.kind != OP_FREE_NULL &&
+        !read_size(reader, &at, &request, error))
+        return false;
+    if (!is_line_end(at))
+        return fail(error, "%s follows a complete request; remove it or put # before it",
+                    word_at(at));
+    return trace_builder_add(reader->builder, request, line, error);
+}
+
+static bool read_comment(const char *at, GError **error)
+{
+    static const char marker[] = "bench-trace ";
+    at = skip_blanks(at + 1);
+    if (g_ascii_strncasecmp(at, marker, strlen(marker)) != 0)
+        return true;
+    uint64_t version = g_ascii_strtoull(at + strlen(marker), NULL, 10);
+    return version <= 1 ||
+           fail(error, "this is trace format %" PRIu64 "; it needs a newer bench", version);
+}
+
+static bool read_line(char *line, uint32_t number, void *context, GError **error)
+{
+    struct reader *reader = context;
+    const char *at = skip_blanks(line);
+    if (is_line_end(at))
+        return !*at || number > 1 || read_comment(at, error);
+    if (!reader->request_count && g_ascii_isdigit(*at))
+        return read_header(reader, at, error);
+    if (reader->header_count % HEADER_NUMBERS)
+        return fail(error, "the header ends after %u of its four numbers; complete or remove it",
+                    reader->header_count);
+    if (reader->request_count++ >= reader->header[HEADER_REQUESTS] && reader->header_count)
+        return true; /* counted, and judged at the end */
+    return read_request(reader, at, number, error);
+}
+
+static bool check_counts(const struct reader *reader, const char *path, GError **error)
+{
+    uint64_t promised = reader->header[HEADER_REQUESTS], found = reader->request_count;
+    if (reader->header_count == HEADER_NUMBERS &&
+        (found < promised || found > promised + 1 || (found && !promised)))
+        return fail(error,
+                    "%s: the header promises %" PRIu64 " requests and the file %s %" PRIu64
+                    "; correct the header's third number, or remove the header",
+                    path, promised, found < promised ? "ends after" : "has", found);
+    if (!found)
+        return fail(error, "%s: there are no requests in it; add lines such as \"a 0 16\"", path);
+    if (reader->header_count && found > promised)
+        note("%s: the last request is past the header's count; it is ignored, as in mdriver", path);
+    if (reader->missing_sizes)
+        note("%s: %s request%s no size; the previous size is used, as in mdriver", path,
+             text_count(reader->missing_sizes), reader->missing_sizes == 1 ? " has" : "s have");
+    return true;
+}
+
+struct trace *trace_read(const char *path, GError **error)
+{
+    struct reader reader = {.builder = trace_builder_new()};
+    bool is_read = lines_read(path, read_line, &reader, error);
+    TRACE_AUTO *trace = trace_builder_finish(reader.builder);
+    if (!is_read || !check_counts(&reader, path, error))
+        return NULL;
+    trace->path = g_intern_string(path);
+    trace->name = text_name(path_base(path));
+    /* Compressing a trace does not make it another one. */
+    if (g_str_has_suffix(trace->name, ".zst"))
+        trace->name = text_take(g_strndup(trace->name, strlen(trace->name) - strlen(".zst")));
+    trace->has_course_header = reader.header_count > 0;
+    trace->header_first = reader.header[0];
+    return g_steal_pointer(&trace);
+}

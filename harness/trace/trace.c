@@ -1,0 +1,203 @@
+#include "trace/trace.h"
+#include "util/error.h"
+#include "util/random.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static_assert(sizeof(void *) == 8, "ids are kept in a hash table's pointers");
+
+/* From `op` on, requests stand on consecutive lines from `line`. */
+struct line_mark {
+    uint32_t op, line;
+};
+
+struct trace_builder {
+    struct trace *trace;
+    GHashTable *slot_of_id; /* live blocks only */
+    GArray *slot_sizes, *spare_slots;
+    uint64_t live_bytes;
+    uint32_t last_line;
+    unsigned pending_count;
+    struct op pending[4096]; /* writing a memory file is faster than faulting it in */
+};
+
+/* One more than there are, so that an empty trace can be mapped too. */
+static size_t mapped_bytes(const struct trace *trace)
+{
+    return ((size_t)trace->op_count + 1) * sizeof(struct op);
+}
+
+void trace_free(struct trace *trace)
+{
+    if (!trace)
+        return;
+    munmap(trace->ops, mapped_bytes(trace));
+    close(trace->fd);
+    g_array_unref(trace->ids);
+    g_array_unref(trace->line_marks);
+    g_free(trace);
+}
+
+struct request trace_request(const struct trace *trace, uint32_t op)
+{
+    const struct op *stored = &trace->ops[op];
+    return (struct request){stored->kind, g_array_index(trace->ids, uint64_t, op), stored->size,
+                            UINT64_C(1) << stored->align_log2};
+}
+
+uint32_t trace_line(const struct trace *trace, uint32_t op)
+{
+    const struct line_mark *mark =
+        &g_array_index(trace->line_marks, struct line_mark, trace->line_marks->len - 1);
+    while (mark->op > op)
+        mark--;
+    return mark->line + (op - mark->op);
+}
+
+static void require(bool succeeded)
+{
+    if (!succeeded) {
+        note("cannot hold a trace in memory: %s", g_strerror(errno));
+        exit(STATUS_USAGE);
+    }
+}
+
+struct trace_builder *trace_builder_new(void)
+{
+    struct trace *trace = g_new0(struct trace, 1);
+    trace->fd = memfd_create("trace", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    require(trace->fd >= 0);
+    trace->ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    trace->line_marks = g_array_new(FALSE, FALSE, sizeof(struct line_mark));
+    struct trace_builder *builder = g_new0(struct trace_builder, 1);
+    builder->trace = trace;
+    builder->slot_of_id = g_hash_table_new(NULL, NULL);
+    builder->slot_sizes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint64_t)), 1);
+    builder->spare_slots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    return builder;
+}
+
+static void flush(struct trace_builder *builder)
+{
+    size_t bytes = builder->pending_count * sizeof(struct op);
+    require(write(builder->trace->fd, builder->pending, bytes) == (ssize_t)bytes);
+    builder->pending_count = 0;
+}
+
+/* Only an error needs this, so it searches instead of costing every request a table entry. */
+static uint32_t last_line_of(const struct trace *trace, uint64_t id)
+{
+    for (uint32_t op = trace->op_count; op-- > 0;)
+        if (g_array_index(trace->ids, uint64_t, op) == id)
+            return trace_line(trace, op);
+    return 0;
+}
+
+static bool validate(const struct trace_builder *builder, struct request request, uint32_t slot,
+                     GError **error)
+{
+    const struct trace *trace = builder->trace;
+    if (trace->op_count == TRACE_MAX_REQUESTS)
+        return fail(error, "a trace holds at most 100,000,000 requests; use a shorter one");
+    if (request.kind == OP_FREE && !slot) {
+        uint32_t line = last_line_of(trace, request.id);
+        return line
+                   ? fail(error, "block %" PRIu64 " was already freed at line %u; remove one free",
+                          request.id, line)
+                   : fail(error, "block %" PRIu64 " was never allocated; check its id", request.id);
+    }
+    if (slot && request.kind != OP_FREE && request.kind != OP_REALLOC)
+        return fail(error, "block %" PRIu64 " is still live from line %u; free it or use a new id",
+                    request.id, last_line_of(trace, request.id));
+    uint64_t alignment = request.alignment;
+    if (request.kind == OP_MEMALIGN &&
+        (!alignment || alignment & (alignment - 1) || alignment > TRACE_MAX_ALIGNMENT))
+        return fail(error, "the alignment must be a power of two, 1 GiB at most");
+    uint64_t others = builder->live_bytes - g_array_index(builder->slot_sizes, uint64_t, slot);
+    if (request.size > TRACE_MAX_NUMBER - others)
+        return fail(error, "more than 2^63 - 1 bytes would be live; use smaller sizes");
+    return true;
+}
+
+static uint32_t take_slot(struct trace_builder *builder, void *key)
+{
+    GArray *spare = builder->spare_slots;
+    uint32_t slot = builder->slot_sizes->len;
+    if (spare->len)
+        slot = g_array_index(spare, uint32_t, --spare->len);
+    else
+        g_array_set_size(builder->slot_sizes, slot + 1);
+    g_hash_table_insert(builder->slot_of_id, key, GUINT_TO_POINTER(slot));
+    return slot;
+}
+
+static void account(struct trace_builder *builder, const struct op *op)
+{
+    struct trace *trace = builder->trace;
+    uint64_t *size = &g_array_index(builder->slot_sizes, uint64_t, op->slot);
+    builder->live_bytes += op->size - *size;
+    *size = op->size;
+    if (builder->live_bytes > trace->peak_bytes) {
+        trace->peak_bytes = builder->live_bytes;
+        trace->peak_op = trace->op_count;
+    }
+    trace->kinds |= 1u << op->kind;
+    /* Baselines store this hash: a change to it, or to how slots are chosen, outdates them. */
+    uint64_t shape = (uint64_t)op->slot << 16 | (uint64_t)op->align_log2 << 8 | op->kind;
+    trace->hash = random_mix(trace->hash + random_mix(op->size + RANDOM_STEP) + shape);
+}
+
+bool trace_builder_add(struct trace_builder *builder, struct request request, uint32_t line,
+                       GError **error)
+{
+    struct trace *trace = builder->trace;
+    if (request.kind == OP_FREE || request.kind == OP_FREE_NULL)
+        request.size = 0;
+    if (request.kind == OP_FREE_NULL)
+        request.id = UINT64_MAX;
+    void *key = (void *)(uintptr_t)request.id;
+    struct op op = {.size = request.size, .kind = (uint8_t)request.kind};
+    op.slot = GPOINTER_TO_UINT(g_hash_table_lookup(builder->slot_of_id, key));
+    if (!validate(builder, request, op.slot, error))
+        return false;
+    if (request.kind == OP_MEMALIGN)
+        op.align_log2 = (uint8_t)__builtin_ctzll(request.alignment);
+    if (op.slot && op_ends_block(&op)) {
+        g_hash_table_remove(builder->slot_of_id, key);
+        g_array_append_val(builder->spare_slots, op.slot);
+    } else if (!op.slot && !op_ends_block(&op)) {
+        op.slot = take_slot(builder, key);
+    }
+    account(builder, &op);
+
+    line = line ? line : builder->last_line + 1;
+    if (line != builder->last_line + 1 || trace->op_count == 0)
+        g_array_append_vals(trace->line_marks, &(struct line_mark){trace->op_count, line}, 1);
+    builder->last_line = line;
+    g_array_append_val(trace->ids, request.id);
+    trace->op_count++;
+    builder->pending[builder->pending_count++] = op;
+    if (builder->pending_count == G_N_ELEMENTS(builder->pending))
+        flush(builder);
+    return true;
+}
+
+struct trace *trace_builder_finish(struct trace_builder *builder)
+{
+    struct trace *trace = builder->trace;
+    flush(builder);
+    trace->slot_count = builder->slot_sizes->len;
+    require(ftruncate(trace->fd, (off_t)mapped_bytes(trace)) == 0);
+    /* Sealed, it cannot be changed by one allocator for the next. */
+    require(fcntl(trace->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0);
+    trace->ops = mmap(NULL, mapped_bytes(trace), PROT_READ, MAP_PRIVATE, trace->fd, 0);
+    require(trace->ops != MAP_FAILED);
+    g_hash_table_unref(builder->slot_of_id);
+    g_array_unref(builder->slot_sizes);
+    g_array_unref(builder->spare_slots);
+    g_free(builder);
+    return trace;
+}

@@ -1,0 +1,50 @@
+/* trace.h - a trace in memory. It is valid by construction, so replay rechecks nothing. */
+#pragma once
+#include "trace/op.h"
+#include <glib.h>
+
+enum { TRACE_MAX_REQUESTS = 100000000 };
+#define TRACE_MAX_NUMBER INT64_MAX /* of an id, a size, or the bytes live at once */
+#define TRACE_MAX_ALIGNMENT (UINT64_C(1) << 30)
+
+/* A request as a file spells it. */
+struct request {
+    enum op_kind kind;
+    uint64_t id, size;
+    uint64_t alignment; /* OP_MEMALIGN only */
+};
+
+struct trace {
+    const char *name, *path; /* interned; `path` is NULL for a trace that has no file */
+    const char *suite;       /* the bundled suite that it came from, or NULL */
+    bool has_course_header;
+    uint64_t header_first; /* a weight in the later editions */
+
+    struct op *ops; /* mapped from `fd`, which workers map too */
+    int fd;
+    uint32_t op_count, slot_count;
+    uint32_t kinds; /* a bit for each enum op_kind that occurs */
+    uint32_t peak_op;
+    uint64_t peak_bytes;
+    uint64_t hash; /* of the requests, not of their spelling or ids */
+
+    GArray *ids, *line_marks; /* private */
+};
+
+void trace_free(struct trace *trace);
+G_GNUC_UNUSED static void trace_cleanup(struct trace **trace) { trace_free(*trace); }
+#define TRACE_AUTO __attribute__((cleanup(trace_cleanup))) struct trace
+
+struct request trace_request(const struct trace *trace, uint32_t op);
+uint32_t trace_line(const struct trace *trace, uint32_t op);
+
+/* Every trace, read, generated or imported, is made by a builder. */
+struct trace_builder;
+struct trace_builder *trace_builder_new(void);
+
+/* Fails on a request that cannot follow the earlier ones. `line` 0 means the next line. */
+bool trace_builder_add(struct trace_builder *builder, struct request request, uint32_t line,
+                       GError **error);
+
+/* Frees the builder. The trace may have no requests; the caller names it. */
+struct trace *trace_builder_finish(struct trace_builder *builder);

@@ -1,0 +1,15 @@
+/* error.h - errors that a user can cause. The callee says what is wrong and what to do about it,
+ * callers add where, and only `main` prints it. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+enum status { STATUS_OK, STATUS_FAULT, STATUS_USAGE };
+
+void error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sets the error and is false, so that a failure reads `return fail(error, ...)`. */
+#define fail(...) (error_set(__VA_ARGS__), false)
+
+/* Prints "bench: ..." on stderr. */
+void note(const char *format, ...) G_GNUC_PRINTF(1, 2);

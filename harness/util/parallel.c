@@ -1,0 +1,38 @@
+#include "util/parallel.h"
+#include <glib.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct queue {
+    atomic_size_t next;
+    size_t count;
+    void (*job)(size_t, void *);
+    void *context;
+};
+
+static _Thread_local bool is_in_job;
+
+static void *drain(void *data)
+{
+    struct queue *queue = data;
+    bool was_in_job = is_in_job;
+    is_in_job = was_in_job || queue->count > 1;
+    for (size_t index; (index = queue->next++) < queue->count;)
+        queue->job(index, queue->context);
+    is_in_job = was_in_job;
+    return NULL;
+}
+
+void parallel_for(size_t count, void (*job)(size_t index, void *context), void *context)
+{
+    struct queue queue = {.count = count, .job = job, .context = context};
+    cpu_set_t allowed;
+    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    for (size_t i = 1; i < MIN(cores, count) && !is_in_job; i++)
+        g_ptr_array_add(threads, g_thread_new(NULL, drain, &queue));
+    drain(&queue);
+    for (guint i = 0; i < threads->len; i++)
+        g_thread_join(threads->pdata[i]);
+}

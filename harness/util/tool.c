@@ -1,0 +1,70 @@
+#include "util/tool.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LIMIT_SECONDS = 120, LIMIT_BYTES = 64 << 20 };
+
+void tool_run_clear(struct tool_run *run)
+{
+    if (run->out) {
+        g_string_free(run->out, TRUE);
+        g_string_free(run->err, TRUE);
+    }
+    *run = (struct tool_run){0};
+}
+
+bool tool_require(const char *program, const char *package, GError **error)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    return path || fail(error, "%s is not on the PATH; install the package %s", program, package);
+}
+
+static void take_output(struct pollfd *pipe, GString *text)
+{
+    char buffer[1 << 16];
+    ssize_t length = read(pipe->fd, buffer, sizeof buffer);
+    if (length > 0 && text->len < LIMIT_BYTES) {
+        g_string_append_len(text, buffer, length);
+    } else {
+        close(pipe->fd);
+        pipe->fd = -1;
+    }
+}
+
+bool tool_run(GPtrArray *argv, const char *folder, struct tool_run *run, GError **error)
+{
+    tool_run_clear(run);
+    struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
+    GPid pid = 0;
+    g_ptr_array_add(argv, NULL);
+    bool started = g_spawn_async_with_pipes(
+        folder, (char **)argv->pdata, NULL,
+        G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL, &pid,
+        NULL, &pipes[0].fd, &pipes[1].fd, error);
+    g_ptr_array_set_size(argv, (gint)argv->len - 1);
+    if (!started)
+        return false;
+
+    GString *texts[] = {run->out = g_string_new(NULL), run->err = g_string_new(NULL)};
+    uint64_t deadline_ns = clock_now_ns() + LIMIT_SECONDS * UINT64_C(1000000000);
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        poll(pipes, 2, 1000);
+        run->timed_out = clock_now_ns() > deadline_ns;
+        if (run->timed_out)
+            kill(pid, SIGKILL);
+        for (int i = 0; i < 2; i++)
+            if (pipes[i].revents) {
+                take_output(&pipes[i], texts[i]);
+            } else if (run->timed_out && pipes[i].fd >= 0) {
+                close(pipes[i].fd);
+                pipes[i].fd = -1;
+            }
+    }
+    int status = 0;
+    run->succeeded = waitpid(pid, &status, 0) == pid && status == 0;
+    return true;
+}

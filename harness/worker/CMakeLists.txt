@@ -1,0 +1,15 @@
+# Workers link libc alone, and export memlib to the allocator that they load.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+set_source_files_properties(pattern.c shadow.c PROPERTIES COMPILE_OPTIONS -O3)
+foreach(bits ${BENCH_WORD_SIZES})
+  set(target worker${bits})
+  add_executable(${target} ${sources})
+  target_include_directories(${target} PRIVATE .. ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${target} PRIVATE _FILE_OFFSET_BITS=64)
+  target_compile_options(${target} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
+  target_link_options(${target} PRIVATE -rdynamic -static-libgcc -Wl,-z,now)
+  set_target_properties(${target} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${BENCH_LIB})
+  bench_word_size(${target} ${bits})
+  install(TARGETS ${target} DESTINATION ${BENCH_LIB})
+endforeach()

@@ -1,0 +1,227 @@
+#include "worker/allocator.h"
+#include "worker/fault.h"
+#include "worker/foreign.h"
+#include "worker/heap.h"
+#include <dlfcn.h>
+#include <link.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+struct allocator allocator;
+
+static void *library;
+static struct link_map *library_map;
+static void *init_function, *checker_function;
+static int (*posix_memalign_function)(void **, size_t, size_t);
+
+/* dlsym also searches a library's dependencies, and would quietly hand out glibc's malloc. */
+static void *find(const char *name)
+{
+    void *symbol = dlsym(library, name);
+    Dl_info info;
+    struct link_map *owner = NULL;
+    if (!symbol || !dladdr1(symbol, &info, (void **)&owner, RTLD_DL_LINKMAP))
+        return NULL;
+    return owner == library_map ? symbol : NULL;
+}
+
+static void *require(const char *name)
+{
+    void *symbol = find(name);
+    if (!symbol) {
+        snprintf(mailbox->fault.text, TEXT_BYTES, "it does not define %s", name);
+        fault_raise(FAULT_BUILD, NULL);
+    }
+    return symbol;
+}
+
+static void *emulate_calloc(size_t count, size_t size)
+{
+    void *payload = allocator.malloc(count * size);
+    return payload ? memset(payload, 0, count * size) : NULL;
+}
+
+static size_t slack_for(uint64_t alignment)
+{
+    return alignment > job.alignment ? (size_t)alignment - job.alignment : 0;
+}
+
+static void *emulate_memalign(size_t alignment, size_t size)
+{
+    size_t slack = slack_for(alignment);
+    return size > SIZE_MAX - slack ? NULL : allocator.malloc(size + slack);
+}
+
+static void *call_posix_memalign(size_t alignment, size_t size)
+{
+    void *payload = NULL;
+    alignment = alignment < sizeof payload ? sizeof payload : alignment;
+    return posix_memalign_function(&payload, alignment, size) == 0 ? payload : NULL;
+}
+
+/* Some courses leave realloc out, so its absence is a fault only on a trace that needs it. */
+static void *missing_realloc(void *payload, size_t size)
+{
+    (void)payload, (void)size;
+    fault_raise(FAULT_BUILD, "it does not define realloc, which this trace needs");
+}
+
+static void *idle_malloc(size_t size)
+{
+    (void)size;
+    return &allocator;
+}
+
+static void idle_free(void *payload) { (void)payload; }
+
+static void *idle_realloc(void *payload, size_t size)
+{
+    (void)payload;
+    return idle_malloc(size);
+}
+
+static void *idle_pair(size_t first, size_t size) { return idle_malloc(first + size); }
+
+/* `team` has other shapes in some courses, so each field must point into the library. */
+static void copy_team(void)
+{
+    char **team = find("team");
+    const ElfW(Sym) *symbol = NULL;
+    Dl_info info;
+    if (!team || !dladdr1(team, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return;
+    for (size_t i = 0; i < TEAM_FIELDS && i < symbol->st_size / sizeof *team; i++)
+        if (dladdr(team[i], &info))
+            strncpy(mailbox->team[i], team[i], TEXT_BYTES - 1);
+}
+
+static int note_code(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    if (object->dlpi_addr != library_map->l_addr)
+        return 0;
+    uintptr_t end = 0;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD)
+            end = object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz;
+    fault_set_code(object->dlpi_addr, object->dlpi_addr, object->dlpi_addr + end);
+    return 1;
+}
+
+static void bind_lab(void)
+{
+    foreign_forbid(library_map);
+    init_function = require("mm_init");
+    allocator = (struct allocator){require("mm_malloc"), require("mm_free"),  find("mm_realloc"),
+                                   find("mm_calloc"),    find("mm_memalign"), find("mm_walk")};
+    if (job.checker != CHECKER_NONE)
+        checker_function = find(job.checker_name);
+    copy_team();
+}
+
+static void bind_libc(void)
+{
+    posix_memalign_function = find("posix_memalign");
+    allocator = (struct allocator){.malloc = require("malloc"),
+                                   .free = require("free"),
+                                   .realloc = find("realloc"),
+                                   .calloc = find("calloc")};
+    allocator.memalign = posix_memalign_function ? call_posix_memalign : NULL;
+}
+
+void allocator_load(void)
+{
+    if (job.interface == INTERFACE_NONE) {
+        allocator =
+            (struct allocator){idle_malloc, idle_free, idle_realloc, idle_pair, idle_pair, NULL};
+        return;
+    }
+    bool is_lab = job.interface == INTERFACE_LAB;
+    if (is_lab)
+        heap_create();
+    library = dlopen(job.library, RTLD_NOW);
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &library_map) != 0)
+        fault_raise(FAULT_BUILD, dlerror());
+    dl_iterate_phdr(note_code, NULL);
+    strncpy(mailbox->served_by, library_map->l_name, PATH_BYTES - 1);
+    is_lab ? bind_lab() : bind_libc();
+
+    if (!allocator.realloc)
+        allocator.realloc = missing_realloc;
+    if (!allocator.calloc) {
+        allocator.calloc = emulate_calloc;
+        mailbox->emulated_kinds |= 1u << OP_CALLOC;
+    }
+    if (!allocator.memalign) {
+        allocator.memalign = emulate_memalign;
+        mailbox->emulated_kinds |= 1u << OP_MEMALIGN;
+    }
+}
+
+void allocator_begin_pass(void)
+{
+    volatile struct progress *progress = &mailbox->progress;
+    progress->op = NO_OP;
+    progress->stage = STAGE_INIT;
+    progress->pass++;
+    if (init_function) {
+        heap_reset();
+        if (job.stop_pass == progress->pass && job.stop_op == NO_OP)
+            raise(SIGTRAP);
+        bool ready = job.init_returns_bool ? ((bool (*)(void))init_function)()
+                                           : ((int (*)(void))init_function)() >= 0;
+        if (!ready)
+            fault_raise(FAULT_INIT, NULL);
+    }
+    progress->stage = STAGE_REQUEST;
+}
+
+/* The lab's checkers disagree on whether 0 means sound, and many are stubs. So the answer for the
+ * first, empty heap is taken to mean sound, and only another answer is a fault. */
+static bool lab_checker_objects(void)
+{
+    static bool asked, sound;
+    bool answer = false;
+    if (job.checker == CHECKER_BOOL)
+        answer = ((bool (*)(int))checker_function)(0);
+    else if (job.checker == CHECKER_INT)
+        answer = ((int (*)(int))checker_function)(0) != 0;
+    else
+        ((void (*)(int))checker_function)(0);
+    if (!asked)
+        sound = answer;
+    asked = true;
+    return answer != sound;
+}
+
+void allocator_check_heap(void)
+{
+    if (!checker_function)
+        return;
+    mailbox->progress.stage = STAGE_HEAP_CHECK;
+    if (job.checker == CHECKER_TEXT) {
+        const char *broken_rule = ((const char *(*)(void))checker_function)();
+        if (broken_rule)
+            fault_raise(FAULT_HEAP_CHECK, broken_rule);
+    } else if (lab_checker_objects()) {
+        fault_raise(FAULT_HEAP_CHECK, "its answer is not the one it gave for the empty heap");
+    }
+    mailbox->progress.stage = STAGE_REQUEST;
+}
+
+uint64_t allocator_block_size(const struct op *op)
+{
+    bool padded = op->kind == OP_MEMALIGN && allocator.memalign == emulate_memalign;
+    return op->size + (padded ? slack_for(UINT64_C(1) << op->align_log2) : 0);
+}
+
+uint64_t allocator_block_alignment(const struct op *op)
+{
+    uint64_t alignment = job.alignment;
+    /* C asks for the alignment of any object that fits; production allocators give no more. */
+    if (job.interface == INTERFACE_LIBC && op->size >= 2 * sizeof(size_t))
+        alignment = 2 * sizeof(size_t);
+    uint64_t asked = UINT64_C(1) << op->align_log2;
+    return allocator.memalign != emulate_memalign && asked > alignment ? asked : alignment;
+}

@@ -1,0 +1,201 @@
+#include "worker/check.h"
+#include "util/clock.h"
+#include "worker/allocator.h"
+#include "worker/fault.h"
+#include "worker/heap.h"
+#include "worker/pattern.h"
+#include "worker/resident.h"
+#include "worker/shadow.h"
+#include <signal.h>
+
+struct block {
+    char *payload; /* NULL in an empty slot */
+    size_t size;
+    uint32_t origin, resized;
+};
+
+static struct block *blocks;
+static uint64_t unwritten_bytes; /* in the middles of huge live blocks */
+
+static bool is_simulated(void) { return job.interface == INTERFACE_LAB; }
+
+static _Noreturn void blame(enum fault_kind kind, const struct block *block, uint64_t value)
+{
+    mailbox->fault.value = value;
+    mailbox->fault.block =
+        (struct block_note){(uintptr_t)block->payload, block->size, block->origin, block->resized};
+    fault_raise(kind, NULL);
+}
+
+static _Noreturn void blame_overlap(const struct block *fresh)
+{
+    const struct block *other = blocks;
+    for (; other < &blocks[job.slot_count - 1]; other++)
+        if (other->payload && other->size && other->payload < fresh->payload + fresh->size &&
+            fresh->payload < other->payload + other->size)
+            break;
+    blame(FAULT_OVERLAP, other, 0);
+}
+
+static void claim(const struct op *op, const struct block *fresh)
+{
+    uint64_t address = (uintptr_t)fresh->payload, alignment = allocator_block_alignment(op);
+    uint64_t low = is_simulated() ? heap_base() : 0;
+    uint64_t room = is_simulated() ? heap_bytes() : UINT64_C(1) << (sizeof(void *) == 8 ? 48 : 32);
+    mailbox->fault.address = address;
+    if (address & (alignment - 1))
+        blame(FAULT_MISALIGNED, fresh, alignment);
+    if (fresh->size == 0)
+        return;
+    if (address < low || fresh->size > room || address - low > room - fresh->size)
+        blame(FAULT_OUTSIDE_HEAP, fresh, 0);
+    if (!shadow_claim(address, fresh->size))
+        blame_overlap(fresh);
+    unwritten_bytes += pattern_gap(fresh->size);
+}
+
+static void release(struct block *block)
+{
+    if (block->payload && block->size)
+        shadow_release((uintptr_t)block->payload, block->size);
+    unwritten_bytes -= pattern_gap(block->size);
+    *block = (struct block){0};
+}
+
+/* Bytes [from, to) of `block`, which may have moved to `payload`, must hold its pattern. */
+static void expect_pattern(enum fault_kind kind, const struct block *block, const char *payload,
+                           size_t from, size_t to)
+{
+    size_t at = pattern_compare(pattern_for(block->origin), payload, block->size, from, to);
+    if (at != PATTERN_INTACT)
+        blame(kind, block, at);
+}
+
+static void fill(const struct op *op, const struct block *old, const struct block *fresh)
+{
+    size_t kept = old->size < fresh->size ? old->size : fresh->size;
+    if (kept)
+        expect_pattern(FAULT_REALLOC_DATA, old, fresh->payload, 0, kept);
+    if (op->kind == OP_CALLOC) {
+        size_t at =
+            pattern_compare((struct pattern){0}, fresh->payload, fresh->size, 0, fresh->size);
+        if (at != PATTERN_INTACT)
+            blame(FAULT_NOT_ZEROED, fresh, at);
+    }
+    pattern_write(pattern_for(fresh->origin), fresh->payload, fresh->size,
+                  pattern_gap(old->size) ? 0 : kept);
+}
+
+/* What a realloc keeps is read once, afterwards. `bench` tells earlier damage from a bad copy by
+ * replaying with a watch on the byte. */
+static void check_request(const struct op *op, uint32_t index, bool with_payloads)
+{
+    struct block *slot = &blocks[op->slot], old = *slot;
+    if (op->size > SIZE_MAX)
+        fault_raise(FAULT_NULL, "the size does not fit this word size");
+    if (with_payloads && op->size < old.size)
+        expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.size);
+
+    if (index == job.stop_op && mailbox->progress.pass == job.stop_pass)
+        raise(SIGTRAP);
+    char *payload = allocator_request(&allocator, op, old.payload);
+    release(slot);
+    if (!payload) {
+        if (op->size)
+            fault_raise(FAULT_NULL, NULL);
+        return;
+    }
+    struct block fresh = {payload, (size_t)allocator_block_size(op),
+                          old.payload ? old.origin : index, index};
+    claim(op, &fresh);
+    *slot = fresh;
+    if (with_payloads)
+        fill(op, &old, &fresh);
+}
+
+static void check_watched_byte(const struct op *ops)
+{
+    const struct block *block = &blocks[ops[job.watch_origin].slot];
+    size_t at = (size_t)job.watch_offset;
+    if (block->origin == job.watch_origin && at < block->size)
+        expect_pattern(FAULT_CORRUPT, block, block->payload, at, at + 1);
+}
+
+static void check_leftovers(void)
+{
+    mailbox->progress.stage = STAGE_END;
+    for (struct block *block = blocks; block < &blocks[job.slot_count]; block++)
+        if (block->payload)
+            expect_pattern(FAULT_CORRUPT, block, block->payload, 0, block->size);
+}
+
+static void drop_leftovers(void)
+{
+    mailbox->progress.stage = STAGE_END;
+    for (struct block *block = blocks; block < &blocks[job.slot_count]; block++) {
+        if (block->payload && !is_simulated())
+            allocator.free(block->payload);
+        release(block);
+    }
+}
+
+void check_payload_pass(const struct op *ops)
+{
+    blocks = harness_map((uint64_t)job.slot_count * sizeof *blocks);
+    shadow_create(heap_base(), is_simulated() ? heap_limit() : UINT64_C(1) << 48, job.alignment);
+    if (!is_simulated())
+        mailbox->startup_bytes = resident_begin();
+    allocator_begin_pass();
+    if (job.check_every)
+        allocator_check_heap();
+    for (uint32_t i = 0; i < job.op_count; i++) {
+        mailbox->progress.op = i;
+        check_request(&ops[i], i, true);
+        if (job.watch_origin != NO_OP)
+            check_watched_byte(ops);
+        if (job.check_every && (i + 1) % job.check_every == 0)
+            allocator_check_heap();
+        if (!is_simulated())
+            resident_sample(unwritten_bytes);
+    }
+    mailbox->footprint_bytes = resident_peak_growth();
+    check_leftovers();
+    drop_leftovers();
+}
+
+static void tally_block(const struct mm_block *block, void *context)
+{
+    struct walk_note *walk = context;
+    walk->blocks++;
+    walk->used_bytes += block->used ? block->bytes : 0;
+    walk->tag_bytes += block->used ? block->tag_bytes : 0;
+    walk->free_bytes += block->used ? 0 : block->bytes;
+}
+
+static void log_step(const struct op *op, uint32_t index)
+{
+    const char *payload = blocks[op->slot].payload;
+    mailbox->steps[index] =
+        (struct step_note){payload ? (uintptr_t)payload - heap_base() : 0, heap_bytes()};
+    if (index == job.walk_op && allocator.walk) {
+        allocator.walk(tally_block, &mailbox->walk);
+        mailbox->walked = true;
+    }
+}
+
+void check_address_pass(const struct op *ops)
+{
+    uint64_t start_ns = clock_now_ns();
+    allocator_begin_pass();
+    mailbox->init_heap_bytes = heap_bytes();
+    for (uint32_t i = 0; i < job.op_count; i++) {
+        mailbox->progress.op = i;
+        check_request(&ops[i], i, false);
+        if (job.walk_op != NO_OP)
+            log_step(&ops[i], i);
+    }
+    mailbox->pass_ns = clock_now_ns() - start_ns;
+    if (is_simulated())
+        mailbox->footprint_bytes = heap_bytes();
+    drop_leftovers();
+}

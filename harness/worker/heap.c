@@ -1,0 +1,121 @@
+#define MM_BOOL_INTERFACE /* every edition's memlib is a subset of this one */
+#include "worker/heap.h"
+#include "worker/fault.h"
+#include <errno.h>
+#include <memlib.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define ALIAS(name) __attribute__((visibility("default"), alias(#name)))
+
+/* The heap starts on a huge page. The margin around it is mapped, as it is around mdriver's heap,
+ * which comes from malloc: some allocators read just outside. */
+enum { HUGE_PAGE = 2 << 20, MARGIN = 2 * HUGE_PAGE };
+
+static char *first_page, *base;
+static size_t bytes, limit;
+
+static char *reserve(uint64_t size)
+{
+    if (size > SIZE_MAX / 2)
+        return NULL;
+    uintptr_t hint = job.heap_address && sizeof hint == 8 ? job.heap_address - HUGE_PAGE : 0;
+    char *start = mmap((void *)hint, (size_t)size + MARGIN, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    return start + HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+}
+
+void heap_create(void)
+{
+    uint64_t size = job.heap_limit ? job.heap_limit : UINT64_C(1) << 40;
+    while (!(first_page = reserve(size))) {
+        size -= size / 8;
+        if (size < MARGIN)
+            fault_give_up("cannot reserve the simulated heap");
+    }
+    limit = (size_t)size;
+    base = first_page + job.heap_offset;
+    /* Huge pages take most page faults, and the luck of page placement, out of a run. */
+    madvise(first_page, limit + HUGE_PAGE, MADV_HUGEPAGE);
+    for (size_t at = 0; at < job.prefault_bytes && at < limit; at += 4096)
+        ((volatile char *)base)[at] = 0;
+    mailbox->heap = (struct heap_note){.base = (uintptr_t)base, .limit = limit};
+}
+
+void heap_reset(void)
+{
+    mailbox->heap.bytes = bytes = 0;
+    mailbox->heap.refused = 0;
+}
+
+uintptr_t heap_base(void) { return (uintptr_t)base; }
+uint64_t heap_bytes(void) { return bytes; }
+uint64_t heap_limit(void) { return limit; }
+
+EXPORT void *mem_sbrk(intptr_t increment)
+{
+    if (job.sbrk_takes_int)
+        increment = (int)increment; /* the register's upper half is undefined */
+    if (increment < 0 || (size_t)increment > limit - bytes) {
+        mailbox->heap.refused = increment;
+        errno = ENOMEM;
+        return (void *)-1;
+    }
+    char *old_end = base + bytes;
+    mailbox->heap.bytes = bytes += (size_t)increment;
+    return old_end;
+}
+
+/* In mdriver this makes a new heap, so an allocator that calls it gets zeros again. */
+EXPORT void mem_init(void)
+{
+    madvise(first_page, job.heap_offset + limit, MADV_DONTNEED);
+    heap_reset();
+}
+
+EXPORT void mem_deinit(void) {}
+EXPORT void mem_reset_brk(void) { heap_reset(); }
+EXPORT void *mem_heap_lo(void) { return base; }
+EXPORT void *mem_heap_hi(void) { return base + bytes - 1; }
+EXPORT size_t mem_heapsize(void) { return bytes; }
+EXPORT size_t mem_pagesize(void) { return (size_t)getpagesize(); }
+EXPORT void *mem_memset(void *to, int value, size_t length) { return memset(to, value, length); }
+
+/* The courses' versions copy upward, which allocators rely on to move a payload down. */
+EXPORT void *mem_memcpy(void *to, const void *from, size_t length)
+{
+    return memmove(to, from, length);
+}
+
+EXPORT uint64_t mem_read(const void *from, size_t length)
+{
+    uint64_t value = 0;
+    memcpy(&value, from, length < sizeof value ? length : sizeof value);
+    return value;
+}
+
+EXPORT void mem_write(void *to, uint64_t value, size_t length)
+{
+    memcpy(to, &value, length < sizeof value ? length : sizeof value);
+}
+
+EXPORT void hprobe(void *start, int offset, size_t length)
+{
+    const unsigned char *first = (unsigned char *)start + offset;
+    printf("%zu bytes at %p: 0x", length, (const void *)first);
+    while (length--)
+        printf("%02x", first[length]);
+    putchar('\n');
+}
+
+ALIAS(mem_sbrk) void *mm_sbrk(intptr_t increment);
+ALIAS(mem_heap_lo) void *mm_heap_lo(void);
+ALIAS(mem_heap_hi) void *mm_heap_hi(void);
+ALIAS(mem_heapsize) size_t mm_heapsize(void);
+ALIAS(mem_pagesize) size_t mm_pagesize(void);
+ALIAS(mem_memcpy) void *mm_memcpy(void *to, const void *from, size_t length);
+ALIAS(mem_memset) void *mm_memset(void *to, int value, size_t length);

@@ -1,0 +1,102 @@
+/* The worker: holds one allocator and replays one trace on `bench`'s commands. See protocol.h. */
+#include "worker/allocator.h"
+#include "worker/check.h"
+#include "worker/fault.h"
+#include "worker/timing.h"
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void *map_file(int fd, int protection, int flags)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0 || (uint64_t)status.st_size > SIZE_MAX / 2)
+        return NULL;
+    void *memory = mmap(NULL, (size_t)status.st_size, protection, flags, fd, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+/* An allocator that eats all memory must be the process that the kernel kills. */
+static void volunteer_for_oom_kill(void)
+{
+    int fd = open("/proc/self/oom_score_adj", O_WRONLY);
+    if (fd >= 0) {
+        (void)!write(fd, "1000", 4);
+        close(fd);
+    }
+}
+
+/* One buffered stream keeps the allocator's prints in order, and a flood of them cheap. */
+static void buffer_output(void)
+{
+    static char buffer[1 << 16];
+    setvbuf(stdout, buffer, job.stop_pass ? _IOLBF : _IOFBF, sizeof buffer);
+    stderr = stdout;
+}
+
+/* Later passes would only repeat what the first one printed. */
+static void discard_output(void)
+{
+    fflush(stdout);
+    int fd = open("/dev/null", O_WRONLY);
+    if (fd >= 0 && !job.stop_pass) {
+        dup2(fd, STDOUT_FILENO);
+        dup2(fd, STDERR_FILENO);
+    }
+    close(fd);
+}
+
+static void obey(enum command command, const struct op *ops)
+{
+    if (command == COMMAND_CHECK) {
+        volunteer_for_oom_kill();
+        check_payload_pass(ops);
+        discard_output();
+        check_address_pass(ops);
+    } else if (command == COMMAND_TIME) {
+        timing_turn(ops);
+    } else if (command == COMMAND_LATENCY) {
+        timing_latency(ops);
+    }
+}
+
+int main(void)
+{
+    /* If `bench` died before this call, the greeting below fails. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    mailbox = map_file(FD_MAILBOX, PROT_READ | PROT_WRITE, MAP_SHARED);
+    if (!mailbox) {
+        fputs("This program is started by `bench`.\n", stderr);
+        return 2;
+    }
+    job = mailbox->job;
+    const struct op *ops = map_file(FD_TRACE, PROT_READ, MAP_PRIVATE | MAP_POPULATE);
+    if (!ops)
+        fault_give_up("cannot map the trace");
+    closefrom(FD_SOCKET + 1);
+    if (!job.stop_pass)
+        setpgid(0, 0); /* `bench` kills the group, and with it whatever the allocator forked */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    buffer_output();
+    fault_catch_all();
+
+    unsigned char command = 0;
+    for (bool loaded = false; write(FD_SOCKET, &command, 1) == 1; loaded = true) {
+        if (read(FD_SOCKET, &command, 1) != 1)
+            break;
+        if (!loaded) {
+            /* Huge pages are off from the start, so that resident memory is counted in pages. */
+            if (job.interface != INTERFACE_LIBC || command != COMMAND_CHECK)
+                prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+            allocator_load();
+        }
+        obey(command, ops);
+    }
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,152 @@
+/* protocol.h - how `bench` and a worker talk.
+ *
+ * A worker inherits a socket, a mailbox (shared memory) and the trace (an array of struct op).
+ * It sends one byte when it has started, then answers each command byte with one byte; arguments
+ * and results are in the mailbox. On a fault it fills in the mailbox's fault and exits.
+ *
+ * The allocator can write anywhere in its worker, so `bench` trusts nothing in the mailbox as an
+ * index, a length or a terminated string. 32-bit fields come in pairs: both word sizes then agree
+ * on the layout. */
+#pragma once
+#include "trace/op.h"
+
+enum { FD_SOCKET = 3, FD_MAILBOX, FD_TRACE, FD_COUNT };
+
+enum command {
+    COMMAND_DESCRIBE, /* only load the allocator */
+    COMMAND_CHECK,    /* the payload pass, then the address pass */
+    COMMAND_TIME,     /* timed passes for about `slice_ns` */
+    COMMAND_LATENCY,  /* one pass with a clock reading around every request */
+};
+
+enum interface {
+    INTERFACE_LAB,  /* mm_malloc and its kin, over the simulated heap */
+    INTERFACE_LIBC, /* malloc and its kin, preloaded */
+    INTERFACE_NONE, /* functions that do nothing, to time the loop itself */
+};
+
+/* What an allocator's own heap checker returns. */
+enum checker { CHECKER_NONE, CHECKER_TEXT, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT };
+
+enum fault_kind {
+    FAULT_NONE,
+    FAULT_BUILD,
+    FAULT_INIT,
+    FAULT_NULL,
+    FAULT_MISALIGNED,
+    FAULT_OUTSIDE_HEAP,
+    FAULT_FOREIGN_MEMORY,
+    FAULT_OVERLAP,
+    FAULT_CORRUPT,
+    FAULT_REALLOC_DATA,
+    FAULT_NOT_ZEROED,
+    FAULT_HEAP_CHECK,
+    FAULT_CRASH,
+    FAULT_EXIT,
+    FAULT_HANG,
+    FAULT_TIMEOUT,
+    FAULT_KINDS
+};
+
+enum stage { STAGE_LOAD, STAGE_INIT, STAGE_REQUEST, STAGE_HEAP_CHECK, STAGE_END, STAGE_COUNT };
+
+#define NO_OP UINT32_MAX
+enum { PATH_BYTES = 4096, TEXT_BYTES = 256, MAX_FRAMES = 8, TEAM_FIELDS = 5 };
+
+struct job {
+    uint32_t op_count, slot_count;
+    uint32_t interface, alignment;
+    uint32_t init_returns_bool, sbrk_takes_int;
+    uint32_t checker, check_every; /* call the heap checker after every so many requests; 0: no */
+    uint32_t touch;                /* timed passes write the payloads */
+    uint32_t walk_op;              /* log every request, and walk the heap after this one */
+    uint32_t watch_origin;         /* after each request, check byte `watch_offset` of this block */
+    uint32_t stop_pass;            /* raise SIGTRAP in this pass (0: never) ... */
+    uint32_t stop_op;              /* ... before this request, or before mm_init for NO_OP */
+    uint32_t heap_offset;          /* of the heap's base from a page start */
+    uint64_t heap_address;         /* where to map the heap; 0: anywhere */
+    uint64_t heap_limit;           /* 0: all that can be reserved */
+    uint64_t prefault_bytes;       /* of the heap, so that a slow pass needs no warm-up */
+    uint64_t watch_offset;
+    char checker_name[32];
+    char library[PATH_BYTES];
+};
+
+struct progress {
+    uint32_t op;   /* NO_OP before the first request */
+    uint32_t pass; /* from 1 */
+    uint32_t stage, unused;
+};
+
+/* A live block. `origin` is the request that allocated it and `resized` the last one to size it. */
+struct block_note {
+    uint64_t address, size;
+    uint32_t origin, resized;
+};
+
+struct fault_note {
+    uint32_t kind, frame_count;
+    uint64_t address;        /* what the request returned, or what a crash touched */
+    uint64_t value;          /* the alignment needed, a signal, an exit status or a byte's offset */
+    struct block_note block; /* the block that was overlapped or damaged */
+    uint64_t frames[MAX_FRAMES]; /* code offsets in the allocator, innermost first */
+    char text[TEXT_BYTES];
+};
+
+struct heap_note {
+    uint64_t base, bytes, limit;
+    int64_t refused; /* the last increment that mem_sbrk turned down in this pass, or 0 */
+};
+
+struct walk_note {
+    uint64_t blocks, used_bytes, tag_bytes, free_bytes; /* tags are those of used blocks */
+};
+
+/* Times to 1 part in 32: a bucket is a power of two and the five bits below it. */
+enum { LATENCY_BITS = 5, LATENCY_BUCKETS = (64 - LATENCY_BITS + 1) << LATENCY_BITS };
+struct latency_note {
+    uint64_t worst_ns;
+    uint32_t counts[LATENCY_BUCKETS];
+};
+
+static inline unsigned latency_bucket(uint64_t ns)
+{
+    if (ns < 1u << LATENCY_BITS)
+        return (unsigned)ns;
+    unsigned shift = 63 - LATENCY_BITS - (unsigned)__builtin_clzll(ns);
+    return (shift << LATENCY_BITS) + (unsigned)(ns >> shift);
+}
+
+static inline uint64_t latency_bucket_floor_ns(unsigned bucket)
+{
+    unsigned shift = bucket >> LATENCY_BITS ? (bucket >> LATENCY_BITS) - 1 : 0;
+    return (uint64_t)(bucket - (shift << LATENCY_BITS)) << shift;
+}
+
+/* The state after one request of the address pass. */
+struct step_note {
+    uint64_t offset; /* of the block from the heap's base */
+    uint64_t heap_bytes;
+};
+
+struct mailbox {
+    struct job job;
+    uint64_t slice_ns;
+
+    volatile struct progress progress;
+    struct fault_note fault;
+    struct heap_note heap;
+    char failure[TEXT_BYTES]; /* why the worker itself could not go on */
+
+    char served_by[PATH_BYTES];
+    char team[TEAM_FIELDS][TEXT_BYTES];
+    uint32_t emulated_kinds, walked; /* a bit for each enum op_kind */
+    uint64_t footprint_bytes;        /* the heap's size, or the peak growth of resident memory */
+    uint64_t startup_bytes;
+    uint64_t pass_ns, yardstick_ns;
+    uint64_t init_heap_bytes;
+    struct walk_note walk;
+    struct latency_note latency[OP_KINDS];
+    struct step_note steps[]; /* one a request when `walk_op` is set */
+};
+static_assert(sizeof(struct job) == 4216 && sizeof(struct fault_note) == 368, "no padding");
