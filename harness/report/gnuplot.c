@@ -1,0 +1,192 @@
+#include "report/gnuplot.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include "util/parallel.h"
+#include "util/tool.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct figure {
+    const char *name, *script;
+    GString *variables;
+    GHashTable *files; /* file name to GString, the variables included */
+};
+
+/* The slower one comes first, so that the cores finish together. */
+static const struct format {
+    const char *extension, *ending;
+} formats[] = {{"png", "IEND"}, {"svg", "</svg>"}};
+
+struct batch {
+    const GPtrArray *figures;
+    const char *stage; /* a hidden folder inside the output folder */
+    GError **errors;   /* one for each picture */
+};
+
+bool gnuplot_require(GError **error) { return tool_require("gnuplot", "gnuplot-nox", error); }
+
+static void free_string(void *string) { g_string_free(string, TRUE); }
+
+static GString *add_file(struct figure *figure, const char *suffix, const char *first_line)
+{
+    GString *text = g_string_new(first_line);
+    g_hash_table_insert(figure->files, (void *)text_format("%s.%s", figure->name, suffix), text);
+    return text;
+}
+
+struct figure *figure_new(const char *name, const char *script)
+{
+    struct figure *figure = g_new(struct figure, 1);
+    *figure = (struct figure){.name = name,
+                              .script = script,
+                              .files = g_hash_table_new_full(NULL, NULL, NULL, free_string)};
+    figure->variables = add_file(figure, "vars", text_format("name = '%s'\n", name));
+    return figure;
+}
+
+void figure_free(struct figure *figure)
+{
+    g_hash_table_unref(figure->files);
+    g_free(figure);
+}
+
+void figure_set(struct figure *figure, const char *variable, double value)
+{
+    g_string_append_printf(figure->variables, "%s = %.9g\n", variable, value);
+}
+
+GString *figure_table(struct figure *figure, const char *table, const char *columns)
+{
+    return add_file(figure, text_format("%s.dat", table), text_format("# %s\n", columns));
+}
+
+const char *gnuplot_text(const char *text)
+{
+    GString *cell = g_string_new(text_name(text));
+    /* The SVG terminal lets these through, and XML forbids them. U+2060 is invisible. */
+    g_string_replace(cell, "&#", "&\u2060#", 0);
+    g_string_replace(cell, "]]>", "]]\u2060>", 0);
+    g_string_replace(cell, "\xef\xbf\xbe", "\ufffd", 0);
+    g_string_replace(cell, "\xef\xbf\xbf", "\ufffd", 0);
+    /* The reader of data files gives these a meaning. */
+    g_string_replace(cell, "\\", "\\134", 0);
+    g_string_replace(cell, "\"", "\\042", 0);
+    return text_take(g_string_free(cell, FALSE));
+}
+
+static bool write_data(const struct batch *batch, GError **error)
+{
+    list_each (const struct figure, figure, batch->figures) {
+        GHashTableIter files;
+        g_hash_table_iter_init(&files, figure->files);
+        for (void *name, *data; g_hash_table_iter_next(&files, &name, &data);) {
+            const GString *text = data;
+            if (!file_write(path_join(batch->stage, name), text->str, text->len, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* gnuplot exits with 0 on a full disk, so look for the format's last bytes. */
+static bool is_whole(const char *path, const char *ending)
+{
+    enum { TAIL_BYTES = 16 };
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    return g_file_get_contents(path, &bytes, &length, NULL) && length >= TAIL_BYTES &&
+           memmem(bytes + length - TAIL_BYTES, TAIL_BYTES, ending, strlen(ending));
+}
+
+static const char *last_line(char *text)
+{
+    char *newline = strrchr(g_strchomp(text), '\n');
+    return text_name(g_strchug(newline ? newline : text));
+}
+
+static void draw_picture(size_t index, void *context)
+{
+    const struct batch *batch = context;
+    const struct figure *figure = batch->figures->pdata[index % batch->figures->len];
+    const struct format *format = &formats[index / batch->figures->len];
+    const char *picture = text_format("%s.%s", figure->name, format->extension);
+    const char *scripts = path_in_share("plot");
+    GError **error = &batch->errors[index];
+
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    list_add(argv, "gnuplot", "-d", "-e", text_format("format = '%s'", format->extension),
+             text_format("%s.vars", figure->name), path_join(scripts, "begin.gp"),
+             path_join(scripts, figure->script), path_join(scripts, "end.gp"));
+    TOOL_RUN_AUTO run = {0};
+    if (!tool_run(argv, batch->stage, &run, error))
+        return;
+    if (!run.succeeded)
+        error_set(error,
+                  "gnuplot could not draw %s (%s); it must be 5.4 or later, with cairo, as in the "
+                  "package gnuplot-nox",
+                  picture, run.err->len ? last_line(run.err->str) : "it gave no reason");
+    else if (!is_whole(path_join(batch->stage, picture), format->ending))
+        error_set(error, "gnuplot left %s unfinished; check that the disk is not full", picture);
+}
+
+static bool draw_pictures(struct batch *batch, GError **error)
+{
+    size_t count = batch->figures->len * G_N_ELEMENTS(formats);
+    g_autofree GError **errors = batch->errors = g_new0(GError *, count);
+    parallel_for(count, draw_picture, batch);
+    bool succeeded = true;
+    for (size_t i = 0; i < count; i++)
+        if (errors[i]) {
+            g_propagate_error(succeeded ? error : NULL, errors[i]);
+            succeeded = false;
+        }
+    return succeeded;
+}
+
+static bool publish(const char *stage, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(stage, error);
+    if (!names)
+        return false;
+    list_each (const char, name, names)
+        if (path_is_folder(path_join(folder, name)))
+            return fail(error, "%s is a folder; move it away", path_join(folder, name));
+    list_each (const char, name, names) {
+        const char *path = path_join(folder, name);
+        if (rename(path_join(stage, name), path) != 0)
+            return fail(error, "cannot replace %s: %s; choose another folder", path,
+                        g_strerror(errno));
+    }
+    return true;
+}
+
+bool gnuplot_render(const GPtrArray *figures, const char *folder, GError **error)
+{
+    if (!figures->len)
+        return true;
+    if (!gnuplot_require(error) || !folder_prepare_output(folder, error))
+        return false;
+    g_autofree char *stage = g_build_filename(folder, ".bench-XXXXXX", NULL);
+    if (!g_mkdtemp(stage))
+        return fail(error, "cannot make a folder in %s: %s; choose another place", folder,
+                    g_strerror(errno));
+    struct batch batch = {.figures = figures, .stage = stage};
+    bool succeeded =
+        write_data(&batch, error) && draw_pictures(&batch, error) && publish(stage, folder, error);
+    folder_remove(stage);
+    return succeeded;
+}
+
+void gnuplot_remove(const char *name, const char *folder)
+{
+    g_autoptr(GPtrArray) files = folder_list(folder, NULL);
+    if (!files)
+        return;
+    const char *pattern = text_format("^%s\\.(svg|png|vars|[a-z]+\\.dat)$", name);
+    list_each (const char, file, files)
+        if (g_regex_match_simple(pattern, file, G_REGEX_RAW, 0))
+            unlink(path_join(folder, file));
+}

@@ -1,0 +1,52 @@
+# Opens the page that every picture is drawn on. To draw one again by hand, go to the folder that
+# holds its data and, with PLOT set to the folder of these scripts, run
+#
+#     gnuplot pareto.vars $PLOT/begin.gp $PLOT/pareto.gp $PLOT/end.gp
+#
+# That writes pareto.svg; put -e "format='png'" first for pareto.png. NAME.vars sets `name` and the
+# layout, in pixels from the top left corner. The first line of NAME.TABLE.dat names its columns.
+
+if (!exists("format")) { format = "svg" }
+set encoding utf8
+data(table) = name.".".table.".dat"
+set datafile separator tab
+
+# The terminals size text and markers differently: font(), bold() and dot() take the SVG's pixels.
+face = format eq "png" ? "Arial" : "sans-serif"
+font(size) = sprintf("%s,%g", face, size)
+bold(size) = sprintf("%s Bold,%g", face, size)
+if (format eq "png") {
+    # Twice the size, for print, but within 5 megapixels and what cairo can address.
+    zoom = sqrt(5e6 / width / height)
+    zoom = zoom > 2 ? 2. : zoom < 1 ? 1. : zoom
+    if (height * zoom > 32000) { zoom = 32000. / height }
+    set terminal pngcairo size int(width * zoom), int(height * zoom) noenhanced font font(12) \
+        fontscale 0.75 * zoom linewidth zoom dashlength zoom background "white"
+    dot(diameter) = diameter * zoom / 7.
+} else {
+    set terminal svg size width, height name name noenhanced font font(12) background "white"
+    dot(diameter) = diameter / 9.
+}
+set output name.".".format
+
+ink = "#222222"
+muted = "#555555"
+set style line 100 linecolor rgb "#e4e4e4" linewidth 0.8
+set border 3 linecolor rgb "#777777" linewidth 0.8
+set tics out nomirror scale 0.5, 0.25 textcolor rgb muted font ",11"
+set xtics offset 0, 0.35
+set format "%g"
+unset key
+
+across(pixels) = real(pixels) / width
+down(pixels) = real(pixels) / height
+
+# Commands for `eval` that put the next plot at a place on the page, or in a cell of the grid.
+frame(x, y, w, h) = sprintf("set margins screen %f, screen %f, screen %f, screen %f", \
+                            across(x), across(x + w), 1 - down(y + h), 1 - down(y))
+panel(i) = frame(left + i % columns * pitch_x, top + i / columns * pitch_y, plot_width, plot_height)
+
+# For `using`: a column of the rows that meet a condition.
+only(condition, n) = condition ? column(n) : NaN
+
+set multiplot
