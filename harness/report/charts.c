@@ -1,0 +1,67 @@
+#include "report/charts.h"
+#include "report/chart.h"
+#include "util/error.h"
+#include "util/list.h"
+#include "util/text.h"
+#include <math.h>
+
+static bool has_util(const struct entry *entry) { return isfinite(entry->util); }
+static bool has_kops(const struct entry *entry) { return isfinite(entry->kops); }
+static bool has_both(const struct entry *entry) { return has_util(entry) && has_kops(entry); }
+
+static bool has_index(const struct entry *entry)
+{
+    return entry->perf_index && !entry_is_resident(entry);
+}
+
+static const struct kind {
+    const char *name, *measure;
+    bool (*has_value)(const struct entry *entry);
+    void (*fill)(const struct chart *chart);
+} kinds[] = {
+    {"pareto", "throughput to set against utilization", has_both, chart_pareto},
+    {"utilization", "utilization", has_util, chart_utilization},
+    {"throughput", "throughput", has_kops, chart_throughput},
+    {"index", "perf index", has_index, chart_index},
+};
+
+/* NULL if there is nothing to draw. */
+static struct figure *build(const struct kind *kind, const struct results *results)
+{
+    g_autoptr(GPtrArray) series = chart_series(results, kind->has_value);
+    if (!series->len)
+        return NULL;
+    struct figure *figure = figure_new(kind->name, text_format("%s.gp", kind->name));
+    kind->fill(&(struct chart){results, series, figure, kind->measure});
+    return figure;
+}
+
+static const char *why_empty(const struct kind *kind, const struct results *results)
+{
+    list_each (const struct entry, entry, results->allocators)
+        if (entry->valid)
+            return isnan(results->settings.time) && !has_kops(entry)
+                       ? "the run was not timed"
+                       : text_format("no allocator has a measured %s", kind->measure);
+    return "every allocator faulted";
+}
+
+bool charts_draw(const struct results *results, const char *folder, GPtrArray *drawn,
+                 GError **error)
+{
+    g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+    struct figure *built[G_N_ELEMENTS(kinds)];
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if ((built[i] = build(&kinds[i], results)))
+            list_add(figures, built[i]);
+    if (!gnuplot_render(figures, folder, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (built[i]) {
+            list_add(drawn, g_intern_string(kinds[i].name));
+        } else {
+            note("no %s chart: %s", kinds[i].name, why_empty(&kinds[i], results));
+            gnuplot_remove(kinds[i].name, folder);
+        }
+    return true;
+}

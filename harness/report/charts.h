@@ -1,0 +1,9 @@
+/* charts.h - the charts of a results file: pareto, utilization, throughput and index. */
+#pragma once
+#include "report/results.h"
+
+/* Writes each chart to `folder` as NAME.svg and NAME.png, beside its data, and appends its interned
+ * NAME to `drawn`. A chart with nothing to show gets a note instead, and its files from an earlier
+ * run are removed. If drawing fails, `folder` and `drawn` stay as they were. */
+bool charts_draw(const struct results *results, const char *folder, GPtrArray *drawn,
+                 GError **error);
