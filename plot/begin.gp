@@ -5,6 +5,7 @@
 #
 # That writes pareto.svg; put -e "format='png'" first for pareto.png. NAME.vars sets `name` and the
 # layout, in pixels from the top left corner. The first line of NAME.TABLE.dat names its columns.
+# A table may be empty; gnuplot then warns that it has no valid points, which is harmless.
 
 if (!exists("format")) { format = "svg" }
 set encoding utf8
@@ -22,7 +23,7 @@ if (format eq "png") {
     if (height * zoom > 32000) { zoom = 32000. / height }
     set terminal pngcairo size int(width * zoom), int(height * zoom) noenhanced font font(12) \
         fontscale 0.75 * zoom linewidth zoom dashlength zoom background "white"
-    dot(diameter) = diameter * zoom / 7.
+    dot(diameter) = diameter * zoom / 6.
 } else {
     set terminal svg size width, height name name noenhanced font font(12) background "white"
     dot(diameter) = diameter / 9.

@@ -46,12 +46,13 @@ void page_note(struct page *page, const char *text)
 {
     double room = page->width - 2 * PAGE_MARGIN;
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (char **word = words; *word; page->y += NOTE_LINE) {
+    for (char **word = words; *word;) {
         g_autoptr(GString) line = g_string_new(label_shorten(*word++, NOTE_FONT, room));
         while (*word &&
                label_width(line->str, NOTE_FONT) + label_width(*word, NOTE_FONT) + NOTE_FONT < room)
             g_string_append_printf(line, " %s", *word++);
         page_text(page, PAGE_MARGIN, page->y + NOTE_LINE / 2.0, STYLE_NOTE, line->str);
+        page->y += NOTE_LINE;
     }
     page->y += 2;
 }

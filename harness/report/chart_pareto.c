@@ -289,12 +289,12 @@ void chart_pareto(const struct chart *chart)
     find_front(&plot);
     find_contours(&plot);
     /* The plot grows with the number of labels, and then until they all fit. */
-    plot.width = round(fmax(576, 170 * sqrt(chart->series->len)));
-    for (;; plot.width = round(plot.width * 1.25)) {
-        plot.height = round(plot.width * 0.64);
-        if (place_labels(&plot, labels))
-            break;
-    }
+    double width = fmax(576, 170 * sqrt(chart->series->len));
+    do {
+        plot.width = round(width);
+        plot.height = round(width * 0.64);
+        width *= 1.25;
+    } while (!place_labels(&plot, labels));
 
     struct page page =
         chart_begin(chart, LEFT + plot.width + RIGHT, "Utilization against throughput");
