@@ -12,8 +12,10 @@ set yrange [height:0]
 
 text = data("text")
 plot data("lines") using 1:2:($3 - $1):($4 - $2):5 with vectors nohead lw 0.7 lc rgb variable, \
-     data("key") using (only($3 == 0, 1) - 8):2:(16):(0):4 with vectors nohead lw 1.3 lc rgb variable, \
-     data("key") using (only($3 > 0, 1)):2:3:4 with points pt variable ps dot(9) lw 1.3 lc rgb variable, \
+     data("key") using (only($3 == 0, 1) - 8):2:(16):(0):4 \
+         with vectors nohead lw 1.3 lc rgb variable, \
+     data("key") using (only($3 > 0, 1)):2:3:4 \
+         with points pt variable ps dot(9) lw 1.3 lc rgb variable, \
      text using (only($3 == 0, 1)):2:4 with labels right font font(12) tc rgb ink, \
      text using (only($3 == 1, 1)):2:4 with labels center font font(12) tc rgb ink, \
      text using (only($3 == 2, 1)):2:4 with labels left font font(12) tc rgb ink, \

@@ -12,5 +12,7 @@ set style fill solid noborder
 values = data("values")
 plot values using 2:1:(0):2:($1 - bar):($1 + bar):4 with boxxyerror lc rgb variable, \
      values using 2:1:2:($2 + $3):($1 - bar):($1 + bar):5 with boxxyerror lc rgb variable, \
-     values using (100):1:6 with labels right offset screen across(120), 0 font font(11) tc rgb ink, \
-     values using (100):1:7 with labels right offset screen across(208), 0 font font(11) tc rgb muted
+     values using (100):1:6 \
+         with labels right offset screen across(120), 0 font font(11) tc rgb ink, \
+     values using (100):1:7 \
+         with labels right offset screen across(208), 0 font font(11) tc rgb muted

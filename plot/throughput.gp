@@ -18,7 +18,8 @@ do for [i = 0:panels - 1] {
     eval panel(i)
     plot values index i using (low):1:($2 - low):(0):3 with vectors nohead lw 0.8 lc rgb variable, \
          values index i using (only($4 == 1, 2)):1 with points pt 13 ps dot(8) lc rgb "white", \
-         values index i using 2:1:($4 == 1 ? 12 : 7):3 with points pt variable ps dot(8) lc rgb variable, \
+         values index i using 2:1:($4 == 1 ? 12 : 7):3 \
+             with points pt variable ps dot(8) lc rgb variable, \
          values index i using (valid(2) ? $2 : low):1:6 \
              with labels left offset screen across(8), 0 font font(11) tc rgb ink
 }
