@@ -129,11 +129,16 @@ static json_t *object_to_json(const struct schema *schema, const void *object, c
     return json;
 }
 
+char *schema_dump(const json_t *json)
+{
+    g_autofree char *text = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(SCHEMA_DIGITS));
+    return g_strconcat(text, "\n", NULL);
+}
+
 char *schema_write(const struct schema *schema, const void *object, const char *folder)
 {
     json_auto_t *json = object_to_json(schema, object, folder);
-    g_autofree char *text = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(SCHEMA_DIGITS));
-    return g_strconcat(text, "\n", NULL);
+    return schema_dump(json);
 }
 
 static bool expect(bool holds, const char *what, GError **error)

@@ -58,6 +58,9 @@ void schema_free(const struct schema *schema, void *object);
 /* The JSON text, ending in a newline, with paths relative to `folder`. Free it with g_free. */
 char *schema_write(const struct schema *schema, const void *object, const char *folder);
 
+/* The same for a JSON value that was put together by hand. */
+char *schema_dump(const json_t *json);
+
 /* Fills an object from schema_new. Unknown keys are ignored; an error names the bad key. */
 bool schema_read(const struct schema *schema, const json_t *json, const char *folder, void *object,
                  GError **error);

@@ -103,28 +103,33 @@ static void make_random(struct maker *maker, const uint64_t *value)
     }
 }
 
-/* A compiler's heap: scopes take chunks and give most of them back, newest first, while small
- * records, each with a short-lived temporary, stay for good. */
+static void keep_record(struct maker *maker)
+{
+    uint64_t temporary = allocate(maker, 72);
+    keep(maker, chance(maker, 70) ? 160 : pick(maker, 9, 160));
+    release(maker, temporary);
+}
+
+/* A compiler's heap: scopes take runs of chunks and give them back newest first, unless they last,
+ * while small records, each with a short-lived temporary, stay for good. */
 static void make_arena(struct maker *maker, const uint64_t *value)
 {
-    uint64_t count = value[0], chunk = value[1], keep_percent = value[2];
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    uint64_t count = value[0], chunk = value[1], keep_percent = value[2], scope[16];
     while (maker->next_id < count) {
-        if (chance(maker, 14)) {
-            uint64_t temporary = allocate(maker, 72);
-            keep(maker, chance(maker, 70) ? 160 : pick(maker, 9, 160));
-            release(maker, temporary);
-        } else if (chance(maker, keep_percent)) {
-            keep(maker, chunk);
-        } else {
-            uint64_t id = allocate(maker, chunk);
-            g_array_append_val(scopes, id);
+        for (uint64_t n = pick(maker, 0, 2); n > 0; n--)
+            keep_record(maker);
+        guint chunks = (guint)pick(maker, 1, G_N_ELEMENTS(scope));
+        for (guint n = 0; n < chunks; n++) {
+            scope[n] = allocate(maker, chunk);
+            if (chance(maker, 4))
+                keep_record(maker);
         }
-        if (chance(maker, 5))
-            for (uint64_t n = pick(maker, 0, scopes->len); n > 0; n--)
-                release(maker, g_array_index(scopes, uint64_t, --scopes->len));
+        if (chance(maker, keep_percent))
+            g_array_append_vals(maker->kept, scope, chunks);
+        else
+            while (chunks > 0)
+                release(maker, scope[--chunks]);
     }
-    g_array_append_vals(maker->kept, scopes->data, scopes->len);
 }
 
 /* Every power of two in the range is about as likely as any other. */

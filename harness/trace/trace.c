@@ -59,10 +59,8 @@ uint32_t trace_line(const struct trace *trace, uint32_t op)
 
 static void require(bool succeeded)
 {
-    if (!succeeded) {
-        note("cannot hold a trace in memory: %s", g_strerror(errno));
-        exit(STATUS_USAGE);
-    }
+    if (!succeeded)
+        fatal("cannot hold a trace in memory", g_strerror(errno));
 }
 
 struct trace_builder *trace_builder_new(void)

@@ -1,6 +1,8 @@
 #include "util/error.h"
+#include "util/progress.h"
 #include "util/text.h"
 #include <stdio.h>
+#include <unistd.h>
 
 void error_set(GError **error, const char *format, ...)
 {
@@ -17,5 +19,12 @@ void note(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    progress_clear();
     fprintf(stderr, "bench: %s\n", text_lines(message));
+}
+
+_Noreturn void fatal(const char *what, const char *reason)
+{
+    note("%s: %s", what, reason);
+    _exit(STATUS_USAGE);
 }

@@ -11,5 +11,8 @@ void error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Sets the error and is false, so that a failure reads `return fail(error, ...)`. */
 #define fail(...) (error_set(__VA_ARGS__), false)
 
+/* For a machine that has run out of memory, descriptors or processes: prints and exits with 2. */
+_Noreturn void fatal(const char *what, const char *reason);
+
 /* Prints "bench: ..." on stderr. */
 void note(const char *format, ...) G_GNUC_PRINTF(1, 2);

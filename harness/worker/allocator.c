@@ -137,15 +137,12 @@ void allocator_load(void)
             (struct allocator){idle_malloc, idle_free, idle_realloc, idle_pair, idle_pair, NULL};
         return;
     }
-    bool is_lab = job.interface == INTERFACE_LAB;
-    if (is_lab)
-        heap_create();
     library = dlopen(job.library, RTLD_NOW);
     if (!library || dlinfo(library, RTLD_DI_LINKMAP, &library_map) != 0)
         fault_raise(FAULT_BUILD, dlerror());
     dl_iterate_phdr(note_code, NULL);
     strncpy(mailbox->served_by, library_map->l_name, PATH_BYTES - 1);
-    is_lab ? bind_lab() : bind_libc();
+    job.interface == INTERFACE_LAB ? bind_lab() : bind_libc();
 
     if (!allocator.realloc)
         allocator.realloc = missing_realloc;

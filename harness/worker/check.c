@@ -117,8 +117,10 @@ static void check_watched_byte(const struct op *ops)
 {
     const struct block *block = &blocks[ops[job.watch_origin].slot];
     size_t at = (size_t)job.watch_offset;
+    mailbox->progress.stage = STAGE_WATCH;
     if (block->origin == job.watch_origin && at < block->size)
         expect_pattern(FAULT_CORRUPT, block, block->payload, at, at + 1);
+    mailbox->progress.stage = STAGE_REQUEST;
 }
 
 static void check_leftovers(void)

@@ -2,6 +2,7 @@
 #include "worker/allocator.h"
 #include "worker/check.h"
 #include "worker/fault.h"
+#include "worker/heap.h"
 #include "worker/timing.h"
 #include <fcntl.h>
 #include <signal.h>
@@ -83,6 +84,11 @@ int main(void)
     if (!job.stop_pass)
         setpgid(0, 0); /* `bench` kills the group, and with it whatever the allocator forked */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* `bench` starts workers with huge pages off, since a preloaded allocator runs before main. */
+    if (!job.small_pages)
+        prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+    if (job.interface == INTERFACE_LAB)
+        heap_create();
     buffer_output();
     fault_catch_all();
 
@@ -90,12 +96,8 @@ int main(void)
     for (bool loaded = false; write(FD_SOCKET, &command, 1) == 1; loaded = true) {
         if (read(FD_SOCKET, &command, 1) != 1)
             break;
-        if (!loaded) {
-            /* Huge pages are off from the start, so that resident memory is counted in pages. */
-            if (job.interface != INTERFACE_LIBC || command != COMMAND_CHECK)
-                prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+        if (!loaded)
             allocator_load();
-        }
         obey(command, ops);
     }
     _exit(EXIT_SUCCESS);

@@ -1,8 +1,9 @@
 /* protocol.h - how `bench` and a worker talk.
  *
  * A worker inherits a socket, a mailbox (shared memory) and the trace (an array of struct op).
- * It sends one byte when it has started, then answers each command byte with one byte; arguments
- * and results are in the mailbox. On a fault it fills in the mailbox's fault and exits.
+ * It sends one byte when it has started, before it loads the allocator, then answers each command
+ * byte with one byte; arguments and results are in the mailbox. On a fault it fills in the
+ * mailbox's fault and exits.
  *
  * The allocator can write anywhere in its worker, so `bench` trusts nothing in the mailbox as an
  * index, a length or a terminated string. 32-bit fields come in pairs: both word sizes then agree
@@ -15,7 +16,7 @@ enum { FD_SOCKET = 3, FD_MAILBOX, FD_TRACE, FD_COUNT };
 enum command {
     COMMAND_DESCRIBE, /* only load the allocator */
     COMMAND_CHECK,    /* the payload pass, then the address pass */
-    COMMAND_TIME,     /* timed passes for about `slice_ns` */
+    COMMAND_TIME,     /* `warm_passes`, then `timed_passes` */
     COMMAND_LATENCY,  /* one pass with a clock reading around every request */
 };
 
@@ -48,10 +49,10 @@ enum fault_kind {
     FAULT_KINDS
 };
 
-enum stage { STAGE_LOAD, STAGE_INIT, STAGE_REQUEST, STAGE_HEAP_CHECK, STAGE_END, STAGE_COUNT };
+enum stage { STAGE_LOAD, STAGE_INIT, STAGE_REQUEST, STAGE_WATCH, STAGE_HEAP_CHECK, STAGE_END };
 
 #define NO_OP UINT32_MAX
-enum { PATH_BYTES = 4096, TEXT_BYTES = 256, MAX_FRAMES = 8, TEAM_FIELDS = 5 };
+enum { PATH_BYTES = 4096, TEXT_BYTES = 256, MAX_FRAMES = 8, TEAM_FIELDS = 5, MAX_PASSES = 101 };
 
 struct job {
     uint32_t op_count, slot_count;
@@ -64,6 +65,7 @@ struct job {
     uint32_t stop_pass;            /* raise SIGTRAP in this pass (0: never) ... */
     uint32_t stop_op;              /* ... before this request, or before mm_init for NO_OP */
     uint32_t heap_offset;          /* of the heap's base from a page start */
+    uint32_t small_pages, unused;  /* no huge pages: resident memory is to be counted */
     uint64_t heap_address;         /* where to map the heap; 0: anywhere */
     uint64_t heap_limit;           /* 0: all that can be reserved */
     uint64_t prefault_bytes;       /* of the heap, so that a slow pass needs no warm-up */
@@ -131,7 +133,7 @@ struct step_note {
 
 struct mailbox {
     struct job job;
-    uint64_t slice_ns;
+    uint32_t warm_passes, timed_passes;
 
     volatile struct progress progress;
     struct fault_note fault;
@@ -149,4 +151,4 @@ struct mailbox {
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
-static_assert(sizeof(struct job) == 4216 && sizeof(struct fault_note) == 368, "no padding");
+static_assert(sizeof(struct job) == 4224 && sizeof(struct fault_note) == 368, "no padding");

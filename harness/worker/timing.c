@@ -8,9 +8,6 @@
 
 enum mode { MODE_PLAIN, MODE_TOUCH, MODE_LATENCY };
 
-/* Cold caches and branch predictors matter only to a pass shorter than this. */
-enum { WARM_UP_BELOW_NS = 5000000, MAX_PASSES = 101 };
-
 static void **payloads;
 static size_t *sizes; /* so that --touch writes only what a realloc adds */
 
@@ -79,15 +76,13 @@ static uint64_t pass_ns(const struct op *ops, enum mode mode)
     return elapsed_ns;
 }
 
-/* Returns whether the next pass will still meet page faults. */
-static bool prepare(void)
+static void prepare(void)
 {
     if (payloads)
-        return false;
+        return;
     payloads = harness_map((uint64_t)job.slot_count * sizeof *payloads);
     sizes = harness_map((uint64_t)job.slot_count * sizeof *sizes);
     drop_leftovers();
-    return job.prefault_bytes == 0;
 }
 
 /* Keeps `sorted` in order: qsort may call malloc. */
@@ -101,20 +96,15 @@ static void insert(uint64_t *sorted, unsigned count, uint64_t value)
 void timing_turn(const struct op *ops)
 {
     enum mode mode = job.touch ? MODE_TOUCH : MODE_PLAIN;
-    uint64_t passes[MAX_PASSES], yardsticks[MAX_PASSES];
-    bool is_cold = prepare();
-    uint64_t start_ns = clock_now_ns(), elapsed_ns = pass_ns(ops, mode);
-    if (is_cold)
-        start_ns = clock_now_ns();
-    if (is_cold || elapsed_ns < WARM_UP_BELOW_NS)
-        elapsed_ns = pass_ns(ops, mode);
-
-    unsigned count = 0;
-    for (;; elapsed_ns = pass_ns(ops, mode)) {
-        insert(passes, count, elapsed_ns);
-        insert(yardsticks, count, yardstick_run_ns());
-        if (++count == MAX_PASSES || clock_now_ns() - start_ns + elapsed_ns > mailbox->slice_ns)
-            break;
+    uint64_t passes[MAX_PASSES] = {0}, yardsticks[MAX_PASSES] = {0};
+    unsigned warm = mailbox->warm_passes, count = mailbox->timed_passes;
+    prepare();
+    for (unsigned i = 0; i < warm + count; i++) {
+        uint64_t elapsed_ns = pass_ns(ops, mode), yardstick_ns = yardstick_run_ns();
+        if (i >= warm) {
+            insert(passes, i - warm, elapsed_ns);
+            insert(yardsticks, i - warm, yardstick_ns);
+        }
     }
     mailbox->pass_ns = passes[(count - 1) / 2];
     mailbox->yardstick_ns = yardsticks[(count - 1) / 2];

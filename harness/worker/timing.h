@@ -2,8 +2,8 @@
 #pragma once
 #include "worker/protocol.h"
 
-/* Runs warm passes for about mailbox->slice_ns, at least one, with the yardstick after each.
- * Leaves the median time of both in the mailbox. */
+/* Runs the passes that the mailbox asks for, with the yardstick after each, and leaves there the
+ * median times of the timed ones. */
 void timing_turn(const struct op *ops);
 
 /* Runs a warm pass that times each request, and fills in mailbox->latency. */

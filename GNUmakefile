@@ -1,0 +1,39 @@
+# Forwards to CMake in build/. Nothing here installs a package: ./setup does that.
+BUILD ?= build
+CMAKE_FLAGS ?=
+GATE_FLAGS ?=
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all run plots test gate baseline clean
+.NOTPARALLEL:
+
+all: $(BUILD)/Makefile
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	@ln -sfn $(BUILD)/bin/malloc-bench bench
+
+$(BUILD)/Makefile:
+	@command -v cmake >/dev/null || { echo "cmake is missing; run ./setup" >&2; exit 2; }
+	@cmake -S . -B $(BUILD) -G "Unix Makefiles" -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_FLAGS)
+
+run plots: all
+	@command -v gnuplot >/dev/null || { echo "gnuplot is missing; run ./setup" >&2; exit 2; }
+	./bench --all -o results
+	./bench plot results/results.json -o results
+
+test: $(BUILD)/Makefile
+	@cmake -S . -B $(BUILD) -DBENCH_TESTS=ON $(CMAKE_FLAGS)
+	@$(MAKE) all
+	@cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+
+gate: all
+	./bench gate results/baseline.json -o results/gate $(GATE_FLAGS)
+
+# A fault stops this, and a regression does not: accepting one is what a new baseline is for.
+baseline: all
+	./bench --all -o results/next
+	./bench compare results/baseline.json results/next/results.json || [ $$? -eq 1 ]
+	cp results/next/results.json results/baseline.json
+
+clean:
+	rm -rf $(BUILD) bench

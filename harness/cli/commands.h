@@ -1,0 +1,13 @@
+/* commands.h - each command parses its arguments, calls the harness and prints. It returns the exit
+ * status, and sets `error` exactly when that is STATUS_USAGE. argv[0] is the command's full name.
+ */
+#pragma once
+#include "util/error.h"
+
+typedef int command_function(int argc, char **argv, GError **error);
+
+command_function command_run, command_list, command_plot, command_gate, command_compare;
+command_function command_trace_generate;
+
+/* Appends a line for each command, for --help. */
+void commands_describe(GString *text);

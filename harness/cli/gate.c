@@ -1,0 +1,136 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "measure/machine.h"
+#include "measure/repeat.h"
+#include "measure/run.h"
+#include "report/changes_view.h"
+#include "report/save.h"
+#include "report/views.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <stdio.h>
+#include <string.h>
+
+enum { OPTION_SLOWDOWN = OPTION_OWN, MEASUREMENTS = 3 };
+
+struct arguments {
+    struct choices *choices;
+    const char *folder;
+    double slowdown;
+};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == 'o')
+        arguments->folder = text;
+    else if (key == OPTION_SLOWDOWN)
+        arguments->slowdown = options_number(state, "--slowdown", text, 1, 1e6);
+    else if (key == ARGP_KEY_NO_ARGS)
+        argp_error(state, "name a baseline: any file made with --json or -o");
+    else
+        return options_default(key, text, state, arguments->choices);
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"slowdown", OPTION_SLOWDOWN, "FACTOR", 0,
+             "Fail above this many times the baseline's time (2; 4 on another CPU model)", 0},
+            {"output", 'o', "DIR", 0,
+             "Write results.json, results.csv, summary.md and action-benchmark.json there", 0},
+            {0}},
+    .parser = parse,
+    .args_doc = "BASELINE.json [ALLOCATOR...]",
+    .doc =
+        "Measure a saved run again, print what moved, and exit 1 on a fault, a loss of "
+        "utilization, a collapse in speed, or an allocator or trace that is gone or changed. Each "
+        "ALLOCATOR replaces the baseline's of the same name.\v"
+        "Example:\n  bench mm.c -o good\n  bench gate good/results.json",
+    .children = (const struct argp_child[]){{&options_timing, 0, NULL, 0},
+                                            {&options_timeout, 0, NULL, 0},
+                                            {0}},
+};
+
+/* Noise passes and a slow allocator stays slow, so a suspect is measured again, and the last
+ * measurement stands. */
+static void confirm_slowdowns(const struct plan *plan, const struct results *baseline,
+                              struct results *results, double slowdown)
+{
+    for (guint i = 0; i < plan->plugins->len; i++) {
+        const struct plugin *plugin = plan->plugins->pdata[i];
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        list_add(alone, plugin);
+        struct plan again = *plan;
+        again.plugins = alone;
+        for (int n = 1;
+             n < MEASUREMENTS && changes_is_too_slow(baseline, results, plugin->name, slowdown);
+             n++) {
+            g_usleep(G_USEC_PER_SEC / 2);
+            struct run run;
+            run_check(&run, &again);
+            RESULTS_AUTO *fresh = run_finish(&run);
+            entry_free(results->allocators->pdata[i]);
+            results->allocators->pdata[i] = g_ptr_array_steal_index(fresh->allocators, 0);
+        }
+    }
+}
+
+/* With no trace or no allocator left there is nothing to run, and everything has vanished. */
+static struct results *measure(const struct plan *plan, const struct results *baseline,
+                               double slowdown)
+{
+    if (!plan->traces->len)
+        return results_new();
+    struct results *results = plan->plugins->len ? run_plan(plan) : run_describe(plan);
+    confirm_slowdowns(plan, baseline, results, slowdown);
+    return results;
+}
+
+static bool write_outputs(const struct results *results, const struct changes *changes,
+                          const char *folder, GError **error)
+{
+    g_autoptr(GString) summary = g_string_new(NULL);
+    changes_as_markdown(changes, summary);
+    g_autofree char *points = results_as_action_benchmark(results);
+    return (!results->allocators->len || save_results(results, folder, error)) &&
+           file_write(path_join(folder, "summary.md"), summary->str, summary->len, error) &&
+           file_write(path_join(folder, "action-benchmark.json"), points, strlen(points), error);
+}
+
+static bool prepare_output(const char *folder, const char *baseline, GError **error)
+{
+    if (path_absolute(path_join(folder, "results.json")) == path_absolute(baseline))
+        return fail(error, "-o %s would overwrite the baseline; choose another folder", folder);
+    return save_prepare(folder, error);
+}
+
+int command_gate(int argc, char **argv, GError **error)
+{
+    CHOICES_AUTO choices;
+    choices_init(&choices);
+    struct arguments arguments = {.choices = &choices};
+    options_parse(&parser, argc, argv, &arguments);
+    const char *path = g_ptr_array_steal_index(choices.allocators, 0);
+    RESULTS_AUTO *baseline = results_read(path, error);
+    PLAN_AUTO plan = {0};
+    if (!baseline || (arguments.folder && !prepare_output(arguments.folder, path, error)) ||
+        !repeat_plan(&plan, baseline, &choices, error))
+        return STATUS_USAGE;
+
+    struct rules rules = {.threshold = 0.05, .slowdown = arguments.slowdown};
+    if (rules.slowdown == 0)
+        rules.slowdown = g_strcmp0(baseline->machine.cpu, machine_cpu()) == 0 ? 2 : 4;
+    RESULTS_AUTO *results = measure(&plan, baseline, rules.slowdown);
+    CHANGES_AUTO *changes = changes_between_runs(baseline, results, rules);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_string_printf(out, "Baseline: %s. %s\n", text_name(path), view_heading(baseline));
+    list_each (const struct entry, entry, results->allocators)
+        view_faults(entry, out);
+    changes_as_text(changes, g_string_append_c(out, '\n'));
+    fputs(out->str, stdout);
+    if (arguments.folder && !write_outputs(results, changes, arguments.folder, error))
+        return STATUS_USAGE;
+    return changes->regressed ? STATUS_FAULT : STATUS_OK;
+}

@@ -1,0 +1,89 @@
+#include "cli/commands.h"
+#include "util/files.h"
+#include "util/text.h"
+#include <argp.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+const char *argp_program_version = "malloc-bench " BENCH_VERSION;
+
+static const struct command {
+    const char *word, *second_word;
+    command_function *run;
+    const char *summary;
+} commands[] = {
+    {"list", NULL, command_list, "allocators, suites and scorings found here"},
+    {"plot", NULL, command_plot, "charts of a results file"},
+    {"gate", NULL, command_gate, "measure a baseline again; fail on a regression"},
+    {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
+    {"trace", "generate", command_trace_generate, "make a synthetic trace"},
+};
+
+static const char *full_name(const struct command *command)
+{
+    return command->second_word ? text_format("%s %s", command->word, command->second_word)
+                                : command->word;
+}
+
+static void describe(GString *text, const char *word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (!word || strcmp(commands[i].word, word) == 0)
+            g_string_append_printf(text, "  %-16s %s\n", full_name(&commands[i]),
+                                   commands[i].summary);
+}
+
+void commands_describe(GString *text) { describe(text, NULL); }
+
+static int dispatch(int argc, char **argv, GError **error)
+{
+    bool is_group = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands) && argc > 1; i++) {
+        const struct command *command = &commands[i];
+        if (strcmp(argv[1], command->word) != 0)
+            continue;
+        is_group = true;
+        int words = command->second_word ? 2 : 1;
+        if (words == 2 && g_strcmp0(argv[2], command->second_word) != 0)
+            continue;
+        argv[words] = (char *)text_format("%s %s", path_base(argv[0]), full_name(command));
+        return command->run(argc - words, argv + words, error);
+    }
+    if (!is_group)
+        return command_run(argc, argv, error);
+    g_autoptr(GString) text = g_string_new("choose one of these, each with its own --help:\n");
+    describe(text, argv[1]);
+    if (g_strcmp0(argv[2], "--help") == 0) {
+        fputs(text->str, stdout);
+        return STATUS_OK;
+    }
+    error_set(error, "%s", g_strchomp(text->str));
+    return STATUS_USAGE;
+}
+
+/* Undoes what a parent may have left behind that would confuse our handling of children. */
+static void prepare_process(void)
+{
+    signal(SIGCHLD, SIG_DFL);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 16384) {
+        files.rlim_cur = MIN(files.rlim_max, 16384); /* every loaded trace holds one */
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    argp_err_exit_status = STATUS_USAGE;
+    prepare_process();
+    g_autoptr(GError) error = NULL;
+    int status = dispatch(argc, argv, &error);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+        error_set(&error, "cannot write the output: %s", g_strerror(errno));
+    if (error)
+        note("%s", error->message);
+    return error ? STATUS_USAGE : status;
+}

@@ -1,0 +1,176 @@
+#include "measure/run.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "diagnose/debug.h"
+#include "report/csv.h"
+#include "report/save.h"
+#include "report/views.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <stdio.h>
+
+enum {
+    OPTION_ALL = OPTION_OWN,
+    OPTION_SYSTEM,
+    OPTION_JSON,
+    OPTION_CSV,
+    OPTION_LATENCY,
+    OPTION_HEAP_CHECK,
+    OPTION_GDB
+};
+
+struct arguments {
+    struct choices *choices;
+    bool json, csv, verbose;
+    const char *folder, *gdb;
+};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    struct choices *choices = arguments->choices;
+    switch (key) {
+    case OPTION_ALL:
+        choices->all = true;
+        break;
+    case OPTION_SYSTEM:
+        choices->system = true;
+        break;
+    case 'l':
+        choices->libc = true;
+        break;
+    case OPTION_LATENCY:
+        choices->latency = true;
+        break;
+    case OPTION_HEAP_CHECK:
+        choices->heap_check = true;
+        break;
+    case OPTION_JSON:
+        arguments->json = true;
+        break;
+    case OPTION_CSV:
+        arguments->csv = true;
+        break;
+    case 'v':
+        arguments->verbose = true;
+        break;
+    case 'o':
+        arguments->folder = text;
+        break;
+    case OPTION_GDB:
+        arguments->gdb = text;
+        break;
+    case ARGP_KEY_END:
+        if (arguments->json && arguments->csv)
+            argp_failure(state, STATUS_USAGE, 0, "choose --json or --csv; -o DIR writes both");
+        break;
+    default:
+        return options_default(key, text, state, choices);
+    }
+    return 0;
+}
+
+static char *add_commands(int key, const char *text, void *input)
+{
+    (void)input;
+    if (key != ARGP_KEY_HELP_POST_DOC)
+        return (char *)text;
+    GString *help = g_string_new("Other commands, each with its own --help:\n");
+    commands_describe(help);
+    g_string_append_printf(help, "\n%s", text);
+    return g_string_free(help, FALSE);
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "Allocators:", 1},
+            {"all", OPTION_ALL, NULL, 0, "Every bundled allocator and variant", 0},
+            {"system", OPTION_SYSTEM, NULL, 0, "Add every installed production allocator", 0},
+            {"libc", 'l', NULL, 0, "Add glibc", 0},
+            {NULL, 0, NULL, 0, "Output:", 2},
+            {"verbose", 'v', NULL, 0, "A table for each allocator, with a row for each trace", 0},
+            {"json", OPTION_JSON, NULL, 0, "JSON alone on stdout", 0},
+            {"csv", OPTION_CSV, NULL, 0, "CSV alone on stdout", 0},
+            {"output", 'o', "DIR", 0, "Also write results.json and results.csv there", 0},
+            {"latency", OPTION_LATENCY, NULL, 0,
+             "Median, 99% and worst time of each kind of request", 0},
+            {NULL, 0, NULL, 0, "Debugging:", 3},
+            {"heap-check", OPTION_HEAP_CHECK, NULL, 0,
+             "Call the allocator's own heap checker after every request", 0},
+            {"gdb", OPTION_GDB, "REQUEST", 0, "Stop in gdb just before that request", 0},
+            {0}},
+    .parser = parse,
+    .args_doc = "[ALLOCATOR...]",
+    .doc =
+        "Check memory allocators on traces, and measure their utilization, Kops and perf index. "
+        "ALLOCATOR is a name from the list command, or the path of an mm.c, a lab folder or a .so. "
+        "The default is each bundled family's main one.\v"
+        "Examples:\n"
+        "  bench                            the bundled allocators, ranked\n"
+        "  bench path/to/lab -v             your mm.c on your course's traces\n"
+        "  bench mm.c seglist -l            beside a classic design and glibc\n"
+        "  bench --all --json               everything, for a script\n"
+        "  bench --system -f app.trace      production allocators on your program\n\n"
+        "Exit status: 0 all well, 1 a fault or regression, 2 bad usage or input.",
+    .children = (const struct argp_child[]){{&options_traces, 0, "Traces:", 4},
+                                            {&options_contract, 0, "Scoring:", 5},
+                                            {&options_score, 0, NULL, 5},
+                                            {&options_timing, 0, "Time:", 6},
+                                            {&options_timeout, 0, NULL, 6},
+                                            {0}},
+    .help_filter = add_commands,
+};
+
+/* Paths in the JSON are relative to the file that it ends up in. */
+static const char *folder_of_stdout(void)
+{
+    return path_is_file("/proc/self/fd/1") ? path_folder(path_absolute("/proc/self/fd/1")) : ".";
+}
+
+static void print_results(const struct arguments *arguments, const struct results *results)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments->json) {
+        g_autofree char *json = results_to_json(results, folder_of_stdout());
+        g_string_append(out, json);
+    } else if (arguments->csv) {
+        csv_add_results(out, results);
+    } else {
+        view_as_text(results, arguments->verbose, out);
+    }
+    fputs(out->str, stdout);
+    if (arguments->json || arguments->csv) {
+        g_string_truncate(out, 0);
+        list_each (const struct entry, entry, results->allocators)
+            view_faults(entry, out);
+        fputs(out->str, stderr);
+    }
+}
+
+int command_run(int argc, char **argv, GError **error)
+{
+    CHOICES_AUTO choices;
+    choices_init(&choices);
+    struct arguments arguments = {.choices = &choices};
+    options_parse(&parser, argc, argv, &arguments);
+    PLAN_AUTO plan = {0};
+    if ((arguments.folder && !save_prepare(arguments.folder, error)) ||
+        !plan_make(&plan, &choices, error))
+        return STATUS_USAGE;
+    if (arguments.gdb)
+        return debug_stop_at(&plan, arguments.gdb, error) ? STATUS_OK : STATUS_USAGE;
+
+    struct run run;
+    run_check(&run, &plan);
+    if (!choices.bits && !run_retry_at_32(&run, error))
+        return STATUS_USAGE;
+    run_show_output(&run);
+    RESULTS_AUTO *results = run_finish(&run);
+    if (arguments.folder)
+        save_results(results, arguments.folder, error);
+    print_results(&arguments, results);
+    if (*error)
+        return STATUS_USAGE;
+    return results_all_valid(results) ? STATUS_OK : STATUS_FAULT;
+}

@@ -1,0 +1,49 @@
+#include "diagnose/debug.h"
+#include "measure/worker.h"
+#include "util/error.h"
+#include "util/list.h"
+#include "util/text.h"
+#include "util/tool.h"
+
+static bool parse_where(const char *where, const struct trace *trace, struct job *job,
+                        GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(where, ":", 2);
+    guint64 op = NO_OP, pass = 1;
+    if (!parts[0] ||
+        (!g_str_equal(parts[0], "init") &&
+         !g_ascii_string_to_unsigned(parts[0], 10, 0, trace->op_count - 1, &op, NULL)) ||
+        (parts[1] && !g_ascii_string_to_unsigned(parts[1], 10, 1, 2, &pass, NULL)))
+        return fail(error,
+                    "--gdb %s: give a request from 0 to %u or init, and :2 for the second pass",
+                    where, trace->op_count - 1);
+    job->stop_op = (uint32_t)op;
+    job->stop_pass = (uint32_t)pass;
+    return true;
+}
+
+bool debug_stop_at(const struct plan *plan, const char *where, GError **error)
+{
+    if (plan->plugins->len != 1 || plan->traces->len != 1)
+        return fail(error, "--gdb takes one allocator and one trace; name them, the trace with -f");
+    const struct plugin *plugin = plan->plugins->pdata[0];
+    const struct trace *trace = plan->traces->pdata[0];
+    if (!plugin->library)
+        return fail(error, "%s does not build:\n%s", plugin->name, plugin->build_error);
+    struct job job = worker_job(plan, plugin, trace);
+    if (!parse_where(where, trace, &job, error) || !tool_require("gdb", "gdb", error))
+        return false;
+
+    /* The worker raises SIGTRAP just before the call, and gdb then runs on into it. */
+    const char *function =
+        job.stop_op == NO_OP ? "mm_init" : plugin_function(plugin, trace->ops[job.stop_op].kind);
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    list_add(argv, text_take(g_find_program_in_path("gdb")), "-q");
+    if (plugin->preload)
+        list_add(argv, "-ex",
+                 text_format("set environment LD_PRELOAD %s", text_name(plugin->preload)));
+    list_add(argv, "-ex", "run", "-ex", text_format("tbreak %s", function), "-ex", "continue",
+             "--args");
+    worker_debug(plugin, trace, &job, argv);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* replay.h - checks one allocator on one trace, in a fresh worker. */
+#pragma once
+#include "measure/worker.h"
+
+struct replay {
+    struct fault *fault; /* NULL if it is valid; the caller frees it */
+    uint64_t footprint_bytes, startup_bytes;
+    uint64_t pass_ns; /* of the address pass: a first guess at a timed pass */
+    uint64_t cpu_ns;
+    uint32_t emulated_kinds;
+    const char *served_by;
+    const char *output; /* what the allocator printed, cut to `output_cap` bytes */
+};
+
+struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
+                           const struct trace *trace, size_t output_cap);
+
+/* A worker that has only loaded the allocator, so its mailbox describes it. NULL if that failed. */
+struct worker *replay_load(const struct plugin *plugin);
+
+/* The file that serves a production allocator here, or NULL if it is not installed. */
+const char *replay_find_library(const struct catalog_item *item, int bits);

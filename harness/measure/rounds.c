@@ -1,0 +1,221 @@
+#include "measure/rounds.h"
+#include "diagnose/describe.h"
+#include "measure/pin.h"
+#include "util/clock.h"
+#include "util/error.h"
+#include "util/list.h"
+#include "util/progress.h"
+#include "util/stats.h"
+#include <math.h>
+
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3 };
+
+/* Passes in one round take this long in all; starting its workers takes about as long again. */
+#define ROUND_SECS 0.012
+/* Cold caches and branch predictors matter only to a pass shorter than this. */
+#define WARM_UP_BELOW_NS 5e6
+#define MAX_PREFAULT_BYTES (UINT64_C(1) << 30)
+/* Half-widths of the 95% interval: enough to stop the default budget early, and too much. */
+#define PRECISE 1.03
+#define NOISY 1.15
+
+/* One allocator's place in the schedule. */
+struct runner {
+    uint64_t spent_ns;
+    bool is_done;
+    double round_ns; /* one pass over every trace, as last measured */
+
+    struct cell *cell; /* the rest is for the trace in hand */
+    struct worker *worker;
+    unsigned turns, passes;
+    double secs[MAX_TURNS], yardstick_secs[MAX_TURNS];
+};
+
+static bool is_prefaulted(const struct cell *cell)
+{
+    return cell->plugin->interface == INTERFACE_LAB && cell->replay.pass_ns >= WARM_UP_BELOW_NS &&
+           cell->replay.footprint_bytes <= MAX_PREFAULT_BYTES;
+}
+
+struct worker *rounds_start_worker(const struct plan *plan, const struct cell *cell)
+{
+    struct job job = worker_job(plan, cell->plugin, cell->trace);
+    job.small_pages = false;
+    job.prefault_bytes = is_prefaulted(cell) ? cell->replay.footprint_bytes : 0;
+    struct worker *worker = worker_start(plan, cell->plugin, cell->trace, &job);
+    /* A generous --time is no reason for a timeout. */
+    worker->cpu_limit_ns += isnan(plan->settings.time) ? 0 : (uint64_t)(plan->settings.time * 1e9);
+    worker->cpu_limit_ns -= MIN(cell->replay.cpu_ns, worker->cpu_limit_ns);
+    return worker;
+}
+
+/* A confined allocator could write its own times. Far below what we saw it use, ours count. */
+static uint64_t believable_ns(const struct cell *cell, uint64_t claimed_ns, uint64_t used_ns)
+{
+    uint64_t overhead_ns = 50000 + 4 * (uint64_t)cell->trace->slot_count;
+    bool is_doubted = cell->plugin->is_confined && used_ns > 4 * claimed_ns + overhead_ns;
+    return is_doubted ? used_ns : MAX(claimed_ns, 1);
+}
+
+static void run_passes(const struct plan *plan, struct runner *runner, unsigned warm,
+                       unsigned timed)
+{
+    struct worker *worker = runner->worker;
+    struct cell *cell = runner->cell;
+    uint64_t cpu_before_ns = worker->cpu_ns;
+    worker->mailbox->warm_passes = warm;
+    worker->mailbox->timed_passes = timed;
+    if (worker_run(worker, COMMAND_TIME))
+        cell->replay.pass_ns = believable_ns(cell, MIN(worker->mailbox->pass_ns, UINT64_C(1) << 50),
+                                             (worker->cpu_ns - cpu_before_ns) / (warm + timed));
+    else
+        cell->row->fault = describe_fault(plan, cell->plugin, cell->trace, worker);
+}
+
+static void begin_trace(const struct plan *plan, struct runner *runner, unsigned rivals)
+{
+    runner->worker = rounds_start_worker(plan, runner->cell);
+    if (!runner->worker->job.prefault_bytes)
+        run_passes(plan, runner, 0, 1); /* takes the page faults */
+    /* Every trace gets as many passes, so the ones that decide the total get the time. */
+    double secs = MIN(ROUND_SECS, plan->settings.time / MIN_ROUNDS);
+    double passes = secs * 1e9 / runner->round_ns;
+    runner->turns = rivals > 1 ? (unsigned)CLAMP(passes / 4, 1, MAX_TURNS) : 1;
+    runner->passes = (unsigned)CLAMP(passes / runner->turns, 1, MAX_PASSES);
+}
+
+static void take_turn(const struct plan *plan, struct runner *runner, unsigned turn)
+{
+    struct cell *cell = runner->cell;
+    run_passes(plan, runner, cell->replay.pass_ns < WARM_UP_BELOW_NS, runner->passes);
+    runner->secs[turn] = (double)cell->replay.pass_ns / 1e9;
+    runner->yardstick_secs[turn] = (double)MAX(runner->worker->mailbox->yardstick_ns, 1) / 1e9;
+}
+
+static void add_sample(GArray **samples, const double *turns, unsigned count)
+{
+    double median = stats_median(turns, count);
+    *samples = *samples ? *samples : g_array_new(FALSE, FALSE, sizeof median);
+    g_array_append_val(*samples, median);
+}
+
+static void end_trace(struct runner *runner)
+{
+    struct cell *cell = runner->cell;
+    add_sample(&cell->row->samples, runner->secs, runner->turns);
+    add_sample(&cell->row->yardstick_secs, runner->yardstick_secs, runner->turns);
+    cell->replay.cpu_ns += runner->worker->cpu_ns;
+    g_clear_pointer(&runner->worker, worker_free);
+}
+
+/* Fresh workers for one trace take turns. Who goes first rotates. */
+static void time_trace(struct run *run, struct runner *runners, guint trace, unsigned round)
+{
+    g_autoptr(GPtrArray) active = g_ptr_array_new();
+    guint count = run->plan->plugins->len;
+    for (guint i = 0; i < count; i++) {
+        guint allocator = (i + round + trace) % count;
+        runners[allocator].cell = run_cell(run, allocator, trace);
+        if (!runners[allocator].is_done && !runners[allocator].cell->row->fault)
+            list_add(active, &runners[allocator]);
+    }
+    for (unsigned step = 0; step < MAX_TURNS + 2; step++)
+        list_each (struct runner, runner, active) {
+            uint64_t start_ns = clock_now_ns();
+            if (step == 0)
+                begin_trace(run->plan, runner, active->len);
+            else if (step > MAX_TURNS)
+                end_trace(runner);
+            else if (step <= runner->turns && !runner->cell->row->fault)
+                take_turn(run->plan, runner, step - 1);
+            runner->spent_ns += clock_now_ns() - start_ns;
+        }
+}
+
+static double interval_factor(const struct entry *entry)
+{
+    return entry->kops_ci ? g_array_index(entry->kops_ci, double, 1) / entry->kops : NAN;
+}
+
+/* Updates the runner's pace, and returns whether it wants another round. */
+static bool review(struct run *run, struct runner *runner, guint allocator, unsigned rounds)
+{
+    const struct plan *plan = run->plan;
+    runner->round_ns = 0;
+    for (guint trace = 0; trace < plan->traces->len; trace++) {
+        const struct cell *cell = run_cell(run, allocator, trace);
+        runner->round_ns += cell->row->fault ? 0 : (double)cell->replay.pass_ns;
+    }
+    run_score(run, allocator);
+    const struct entry *entry = run->results->allocators->pdata[allocator];
+    double spent = (double)runner->spent_ns / 1e9;
+    if (runner->round_ns == 0 || rounds < MIN_ROUNDS)
+        return runner->round_ns > 0;
+    if (!entry->valid || (plan->time_is_default && interval_factor(entry) < PRECISE))
+        return false;
+    return rounds < MAX_ROUNDS && spent + spent / rounds <= plan->settings.time;
+}
+
+/* Allocators stop together, so that their rounds pair up, unless one has used up its budget. */
+static bool plan_round(struct run *run, struct runner *runners, unsigned rounds)
+{
+    bool goes_on = false;
+    for (guint i = 0; i < run->plan->plugins->len; i++) {
+        struct runner *runner = &runners[i];
+        if (runner->is_done)
+            continue;
+        bool wants_more = review(run, runner, i, rounds);
+        runner->is_done = !wants_more && (double)runner->spent_ns / 1e9 > run->plan->settings.time;
+        goes_on = goes_on || wants_more;
+    }
+    return goes_on;
+}
+
+static double time_loop(const struct plan *plan)
+{
+    const struct plugin idle = {.interface = INTERFACE_NONE, .bits = 64};
+    const struct trace *trace = plan->traces->pdata[0];
+    list_each (const struct trace, other, plan->traces)
+        if (labs((long)other->op_count - 20000) < labs((long)trace->op_count - 20000))
+            trace = other;
+    struct job job = worker_job(plan, &idle, trace);
+    job.touch = false;
+    WORKER_AUTO *worker = worker_start(plan, &idle, trace, &job);
+    worker->mailbox->warm_passes = 1;
+    worker->mailbox->timed_passes = trace->op_count > 100000 ? 1 : 5;
+    return worker_run(worker, COMMAND_TIME) ? (double)worker->mailbox->pass_ns / trace->op_count
+                                            : NAN;
+}
+
+static void warn_of_noise(const struct results *results)
+{
+    const struct entry *worst = NULL;
+    list_each (const struct entry, entry, results->allocators)
+        if (interval_factor(entry) > (worst ? interval_factor(worst) : NOISY))
+            worst = entry;
+    if (worst)
+        note("the timing is noisy: %s's Kops is known only to within %.0f%%; stop other programs, "
+             "raise --time, or use `bench compare`, whose ratios are paired",
+             worst->name, 100 * (interval_factor(worst) - 1));
+}
+
+void rounds_run(struct run *run)
+{
+    const struct plan *plan = run->plan;
+    g_autofree struct runner *runners = g_new0(struct runner, plan->plugins->len);
+    bool is_grading = ((const struct plugin *)plan->plugins->pdata[0])->is_confined;
+    for (unsigned round = 0; plan_round(run, runners, round); round++) {
+        if (!is_grading)
+            progress_show("timing, round", round + 1, 0);
+        cpu_set_t allowed = pin_to_idle_core();
+        for (guint trace = 0; trace < plan->traces->len; trace++)
+            time_trace(run, runners, trace, round);
+        if (round == 0)
+            run->results->machine.loop_ns = time_loop(plan);
+        pin_release(&allowed);
+    }
+    if (!is_grading) {
+        progress_clear();
+        warn_of_noise(run->results);
+    }
+}

@@ -1,0 +1,127 @@
+#include "measure/score.h"
+#include "util/list.h"
+#include <math.h>
+#include <string.h>
+
+enum { MEDIAN = -1 };
+
+static bool counts(const struct results *results, guint trace, enum weight toward)
+{
+    int64_t weight = ((const struct trace_source *)results->traces->pdata[trace])->weight;
+    return weight == WEIGHT_BOTH || weight == toward;
+}
+
+static double mean_util(const struct results *results, const struct entry *entry)
+{
+    double sum = 0, count = 0;
+    for (guint i = 0; i < entry->traces->len; i++) {
+        double util = ((const struct row *)entry->traces->pdata[i])->util;
+        if (counts(results, i, WEIGHT_UTIL) && !isnan(util)) {
+            sum += util;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+static guint round_count(const struct entry *entry)
+{
+    const GArray *samples = ((const struct row *)entry->traces->pdata[0])->samples;
+    return entry->valid && samples ? samples->len : 0;
+}
+
+/* Of one round or of the medians, by the scoring's mean. With `per_yardstick`, times are counted in
+ * yardsticks instead of seconds. */
+static double total_kops(const struct results *results, const struct entry *entry, int trace,
+                         int round, bool per_yardstick)
+{
+    double ops = 0, secs = 0, inverses = 0, logs = 0, count = 0;
+    for (guint i = 0; i < entry->traces->len; i++) {
+        if (trace == ALL_TRACES ? !counts(results, i, WEIGHT_SPEED) : (guint)trace != i)
+            continue;
+        const struct row *row = entry->traces->pdata[i];
+        double time = round == MEDIAN ? row->secs : g_array_index(row->samples, double, round);
+        if (per_yardstick)
+            time /= g_array_index(row->yardstick_secs, double, round);
+        ops += (double)row->ops;
+        secs += time;
+        inverses += time / (double)row->ops;
+        logs += log((double)row->ops / time);
+        count++;
+    }
+    if (count == 0)
+        return NAN;
+    if (strcmp(results->scoring.mean, "harmonic") == 0)
+        return count / inverses / 1000;
+    return (strcmp(results->scoring.mean, "geometric") == 0 ? exp(logs / count) : ops / secs) /
+           1000;
+}
+
+static struct estimate over_rounds(const struct results *results, const struct entry *base,
+                                   const struct entry *entry, int trace, bool per_yardstick,
+                                   double confidence)
+{
+    guint rounds = MIN(round_count(entry), round_count(base ? base : entry));
+    g_autofree double *values = g_new(double, rounds);
+    for (int round = 0; round < (int)rounds; round++)
+        values[round] = total_kops(results, entry, trace, round, per_yardstick) /
+                        (base ? total_kops(results, base, trace, round, per_yardstick) : 1);
+    return stats_estimate(values, rounds, confidence);
+}
+
+struct estimate score_paired(const struct results *results, const struct entry *base,
+                             const struct entry *entry, int trace, double confidence)
+{
+    return over_rounds(results, base, entry, trace, false, confidence);
+}
+
+struct estimate score_relative(const struct results *results, const struct entry *entry,
+                               double confidence)
+{
+    struct estimate relative = over_rounds(results, NULL, entry, ALL_TRACES, true, confidence);
+    struct estimate raw = over_rounds(results, NULL, entry, ALL_TRACES, false, confidence);
+    relative.value *= entry->kops / raw.value;
+    return relative;
+}
+
+static double scaled(double value, double low, double high)
+{
+    return CLAMP((value - low) / (high - low), 0, 1);
+}
+
+static struct perf_index *find_index(const struct scoring *scoring, double util, double kops)
+{
+    struct perf_index index = {
+        .util = 100 * scoring->util_weight * scaled(util, scoring->util_min, scoring->util_max),
+        .thru =
+            100 * (1 - scoring->util_weight) * scaled(kops, scoring->kops_min, scoring->kops_max)};
+    index.total = index.util + index.thru;
+    return isnan(index.total) ? NULL : g_memdup2(&index, sizeof index);
+}
+
+void score_entry(const struct results *results, struct entry *entry, bool gets_index)
+{
+    list_each (struct row, row, entry->traces) {
+        row->valid = !row->fault;
+        if (row->fault) {
+            row->heap_bytes = -1;
+            row->util = NAN;
+            g_clear_pointer(&row->samples, g_array_unref);
+            g_clear_pointer(&row->yardstick_secs, g_array_unref);
+        }
+        row->secs =
+            row->samples ? stats_median((double *)row->samples->data, row->samples->len) : NAN;
+        row->kops = (double)row->ops / row->secs / 1000;
+    }
+    entry->valid = !entry_first_fault(entry);
+    entry->util = entry->valid ? mean_util(results, entry) : NAN;
+    entry->kops = entry->valid ? total_kops(results, entry, ALL_TRACES, MEDIAN, false) : NAN;
+    g_clear_pointer(&entry->kops_ci, g_array_unref);
+    double factor = over_rounds(results, NULL, entry, ALL_TRACES, false, 0.95).factor;
+    if (!isnan(entry->kops * factor))
+        entry->kops_ci =
+            g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
+                                (double[]){entry->kops / factor, entry->kops * factor}, 2);
+    g_free(entry->perf_index);
+    entry->perf_index = gets_index ? find_index(&results->scoring, entry->util, entry->kops) : NULL;
+}

@@ -1,0 +1,23 @@
+/* compile.h - builds users' C into the cache. Nothing is written beside the source. */
+#pragma once
+#include <glib.h>
+#include <stdbool.h>
+
+struct compilation {
+    const char *source;
+    const char *headers; /* the folder whose headers come before ours */
+    int bits;
+    bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
+    bool bool_interface; /* which edition our headers declare */
+
+    const char *output;  /* the file in the cache, or NULL if the compiler refused ... */
+    const char *message; /* ... saying this */
+    const char *recipe;  /* the compiler and its flags */
+};
+
+/* Fails only if there is no compiler or no cache. The cache's key is the preprocessed source, so it
+ * covers every header, and the flags and compiler. */
+bool compile(struct compilation *job, GError **error);
+
+/* A folder in the cache, made if it is missing. */
+const char *cache_folder(const char *name, GError **error);

@@ -1,0 +1,26 @@
+/* edition.h - the editions of the malloc lab: interface, heap, scoring and standard traces. */
+#pragma once
+#include "report/results.h"
+
+struct edition {
+    struct scoring scoring;
+    double ratio_min, ratio_max; /* the Kops range as shares of a reference, or 0 if it is fixed */
+    const char *summary;
+    const char *marker; /* a macro of its config.h that no later row's has */
+    bool init_returns_bool, sbrk_takes_int;
+    bool heap_from_malloc; /* its base is then just past a page start */
+    uint64_t heap_address; /* 0: anywhere */
+    const char *traces;    /* the standard list, separated by spaces */
+};
+
+/* Ends with a NULL scoring name. */
+extern const struct edition editions[];
+
+#define EDITION_DEFAULT "csapp"
+const struct edition *edition_find(const char *name, GError **error);
+
+/* Fixes the Kops range of an edition that needs a reference. */
+void edition_set_reference(struct edition *edition, double reference_kops);
+
+/* Refuses the editions whose interface is another one, known by a file name or a symbol. */
+bool edition_is_supported(const char *file_or_symbol, GError **error);

@@ -1,0 +1,224 @@
+#include "plugin/plugin.h"
+#include "plugin/compile.h"
+#include "plugin/object.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *plugin_origin_name(const struct plugin *plugin)
+{
+    return (const char *[]){"bundled", "system", "source", "library"}[plugin->origin];
+}
+
+const char *plugin_function(const struct plugin *plugin, enum op_kind kind)
+{
+    if ((kind == OP_CALLOC && !plugin->has_calloc) ||
+        (kind == OP_MEMALIGN && !plugin->has_memalign))
+        kind = OP_MALLOC;
+    if (plugin->interface == INTERFACE_LAB)
+        return text_format("mm_%s", op_name(kind));
+    return kind == OP_MEMALIGN ? "posix_memalign" : op_name(kind);
+}
+
+/* seglist.c and seglist.so.2 are "seglist"; mm.c and mm.so take their folder's name. */
+static const char *name_of(const char *path)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("(?<=.)\\.(c|so(\\.[0-9]+)*)$",
+                                               text_name(path_base(path)), G_REGEX_CASELESS, 0);
+    if (g_ascii_strcasecmp(parts[0], "mm") == 0)
+        return text_name(path_base(path_absolute(path_folder(path))));
+    return g_intern_string(parts[0]);
+}
+
+static bool resolve_library(struct plugin *plugin, int bits, GError **error)
+{
+    OBJECT_AUTO *object = object_open(plugin->argument, error);
+    if (!object)
+        return false;
+    plugin->origin = ORIGIN_LIBRARY;
+    plugin->bits = object_bits(object);
+    return !bits || bits == plugin->bits ||
+           fail(error, "%s is a %d-bit library; leave out --bits", plugin->argument, plugin->bits);
+}
+
+static bool resolve_path(struct plugin *plugin, int bits, GError **error)
+{
+    const char *path = plugin->argument;
+    bool is_folder = path_is_folder(path);
+    if (!is_folder && !path_is_file(path))
+        return fail(error,
+                    "%s is no allocator's name and no file; check the path, or see `bench list`",
+                    path);
+    /* The folder is resolved, and a link to the file is not: its headers are beside the link. */
+    const char *folder = path_absolute(is_folder ? path : path_folder(path));
+    plugin->path = path_join(folder, is_folder ? "mm.c" : path_base(path));
+    plugin->name = plugin->family = name_of(plugin->path);
+    if (!g_str_has_suffix(plugin->path, ".c") && !g_str_has_suffix(plugin->path, ".C"))
+        return resolve_library(plugin, bits, error);
+    plugin->origin = ORIGIN_SOURCE;
+    if (!lab_read(folder, bits, &plugin->lab, error))
+        return false;
+    if (plugin->lab.folder)
+        plugin->bits = plugin->lab.bits;
+    return path_is_file(plugin->path) ||
+           fail(error, "the folder %s has no mm.c; name the allocator's file", path);
+}
+
+struct plugin *plugin_new(const char *argument, int bits, GError **error)
+{
+    struct plugin plugin = {.argument = g_intern_string(argument),
+                            .item = catalog_find(argument),
+                            .bits = bits ? bits : 64,
+                            .static_bytes = -1};
+    if (plugin.item) {
+        plugin.origin = plugin.item->soname ? ORIGIN_SYSTEM : ORIGIN_BUNDLED;
+        plugin.name = plugin.item->name;
+        plugin.family = plugin.item->family;
+    } else if (!resolve_path(&plugin, bits, error)) {
+        return NULL;
+    }
+    return lab_require_word_size(plugin.bits, error) ? g_memdup2(&plugin, sizeof plugin) : NULL;
+}
+
+/* A file with no mm.h of its own may be written for either interface, so it gets both of ours. */
+static bool compile_source(struct plugin *plugin, GError **error)
+{
+    struct compilation job = {.source = plugin->path,
+                              .headers = path_folder(plugin->path),
+                              .bits = plugin->bits,
+                              .is_library = true,
+                              .bool_interface = plugin->init_returns_bool};
+    if (!compile(&job, error))
+        return false;
+    if (!job.output && !path_is_file(path_join(job.headers, "mm.h"))) {
+        struct compilation other = job;
+        other.bool_interface = !job.bool_interface;
+        if (!compile(&other, error))
+            return false;
+        /* If both fail, the interface that the file was not written for has more to say. */
+        if (other.output || (strstr(job.message, "mm_init") && !strstr(other.message, "mm_init"))) {
+            job = other;
+            plugin->init_returns_bool = job.bool_interface;
+            plugin->sbrk_takes_int = !job.bool_interface;
+        }
+    }
+    plugin->library = job.output;
+    plugin->build_error = job.message;
+    plugin->build = job.recipe;
+    return true;
+}
+
+static bool has(GPtrArray *names, const char *name)
+{
+    return g_ptr_array_find(names, g_intern_string(name), NULL);
+}
+
+static void find_checker(struct plugin *plugin, const struct object *object, GPtrArray *exports)
+{
+    static const char *const lab_names[] = {"mm_checkheap", "mm_check"};
+    static const enum checker by_type[] = {CHECKER_NONE, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT};
+    plugin->checker_name = "mm_verify";
+    plugin->checker = has(exports, plugin->checker_name) ? CHECKER_TEXT : CHECKER_NONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(lab_names) && plugin->checker == CHECKER_NONE; i++) {
+        plugin->checker_name = lab_names[i];
+        if (has(exports, lab_names[i]))
+            plugin->checker = by_type[object_return_type(object, lab_names[i])];
+    }
+}
+
+static bool check_exports(struct plugin *plugin, GPtrArray *exports, GError **error)
+{
+    static const char *const needed[][4] = {[INTERFACE_LAB] = {"mm_malloc", "mm_free", "mm_init"},
+                                            [INTERFACE_LIBC] = {"malloc", "free"}};
+    if (plugin->origin == ORIGIN_LIBRARY && !has(exports, "mm_malloc") && has(exports, "malloc"))
+        plugin->interface = INTERFACE_LIBC;
+    for (const char *const *name = needed[plugin->interface]; *name; name++) {
+        if (has(exports, *name))
+            continue;
+        if (plugin->origin != ORIGIN_SOURCE)
+            return fail(error,
+                        "%s does not export %s; export mm_init, mm_malloc, mm_free and "
+                        "mm_realloc, or malloc and free",
+                        plugin->argument, *name);
+        plugin->library = NULL;
+        plugin->build_error = text_format("%s does not define %s", path_base(plugin->path), *name);
+        break;
+    }
+    return true;
+}
+
+/* LD_PRELOAD splits at spaces and colons, so a path that has one goes by a link in the cache. */
+static bool choose_preload(struct plugin *plugin, GError **error)
+{
+    plugin->preload = plugin->library;
+    if (!strpbrk(plugin->library, " :"))
+        return true;
+    const char *links = cache_folder("links", error);
+    if (!links)
+        return false;
+    plugin->preload = path_join(
+        links, text_take(g_compute_checksum_for_string(G_CHECKSUM_SHA256, plugin->library, -1)));
+    return (!strpbrk(links, " :") &&
+            (symlink(plugin->library, plugin->preload) == 0 || errno == EEXIST)) ||
+           fail(error, "%s cannot be preloaded; move it to a path with no space or colon",
+                plugin->library);
+}
+
+static bool inspect(struct plugin *plugin, GError **error)
+{
+    OBJECT_AUTO *object = object_open(plugin->library, error);
+    if (!object)
+        return false;
+    g_autoptr(GPtrArray) exports = object_dynamic_names(object, true);
+    g_autoptr(GPtrArray) imports = object_dynamic_names(object, false);
+    GPtrArray *telling = has(exports, "mm_malloc") || has(exports, "malloc") ? imports : exports;
+    list_each (const char, name, telling)
+        if (!edition_is_supported(name, error))
+            return false;
+    if (!check_exports(plugin, exports, error))
+        return false;
+    bool is_lab = plugin->interface == INTERFACE_LAB;
+    plugin->has_calloc = has(exports, is_lab ? "mm_calloc" : "calloc");
+    plugin->has_memalign = has(exports, is_lab ? "mm_memalign" : "posix_memalign");
+    if (!is_lab)
+        return choose_preload(plugin, error);
+    plugin->static_bytes = object_static_bytes(object);
+    find_checker(plugin, object, exports);
+    if (plugin->origin == ORIGIN_LIBRARY ||
+        (plugin->origin == ORIGIN_SOURCE && !plugin->lab.folder)) {
+        enum return_type type = object_return_type(object, "mm_init");
+        if (type != RETURNS_UNKNOWN && (type == RETURNS_BOOL) != plugin->init_returns_bool) {
+            plugin->init_returns_bool = type == RETURNS_BOOL;
+            plugin->sbrk_takes_int = type != RETURNS_BOOL;
+        }
+    }
+    return true;
+}
+
+bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error)
+{
+    if (plugin->origin == ORIGIN_SYSTEM) {
+        plugin->interface = INTERFACE_LIBC;
+        plugin->library = plugin->preload = plugin->item->soname;
+        plugin->has_calloc = plugin->has_memalign = true;
+        return true;
+    }
+    if (plugin->lab.folder)
+        edition = &plugin->lab.edition;
+    if (plugin->origin == ORIGIN_BUNDLED)
+        edition = edition_find(EDITION_DEFAULT, NULL);
+    plugin->init_returns_bool = edition->init_returns_bool;
+    plugin->sbrk_takes_int = edition->sbrk_takes_int;
+    plugin->library = plugin->path;
+    if (plugin->origin == ORIGIN_BUNDLED) {
+        plugin->library =
+            path_in_lib(text_format("allocators/%d/%s.so", plugin->bits, plugin->item->name));
+        plugin->build = plugin->item->build;
+    } else if (plugin->origin == ORIGIN_SOURCE && !compile_source(plugin, error)) {
+        return false;
+    }
+    return !plugin->library || inspect(plugin, error);
+}

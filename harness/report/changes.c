@@ -1,0 +1,218 @@
+#include "report/changes.h"
+#include "measure/score.h"
+#include "report/schema.h"
+#include "util/list.h"
+#include "util/text.h"
+#include <math.h>
+
+#define CONFIDENCE 0.99
+#define ROUNDING 1e-13 /* of a utilization that has been through JSON */
+
+#define F(...) FIELD(struct movement, __VA_ARGS__)
+static const struct schema movement_schema =
+    SCHEMA(struct movement, F(name, NAME), F(util_old, REAL), F(util_new, REAL), F(kops_old, REAL),
+           F(kops_new, REAL), F(speed_ratio, REAL), F(speed_low, REAL), F(speed_high, REAL),
+           F(speed, NAME));
+#undef F
+
+#define F(...) FIELD(struct change, __VA_ARGS__)
+static const struct schema change_schema =
+    SCHEMA(struct change, F(old, NAME), F(new, NAME), F(index_old, REAL), F(index_new, REAL),
+           F(overall, STRUCT, .schema = &movement_schema), F(failures, NAMES),
+           F(traces, LIST, .schema = &movement_schema));
+#undef F
+
+#define F(...) FIELD(struct changes, __VA_ARGS__)
+static const struct schema changes_schema =
+    SCHEMA(struct changes, F(schema, INT), F(regressed, BOOL), F(failures, NAMES), F(added, NAMES),
+           F(allocators, LIST, .schema = &change_schema));
+#undef F
+
+void changes_free(struct changes *changes) { schema_free(&changes_schema, changes); }
+
+char *changes_to_json(const struct changes *changes)
+{
+    return schema_write(&changes_schema, changes, ".");
+}
+
+struct side {
+    const struct results *results;
+    const struct entry *entry;
+};
+
+static const struct trace_source *find_source(const struct results *results, const char *name)
+{
+    list_each (const struct trace_source, source, results->traces)
+        if (source->name == name)
+            return source;
+    return NULL;
+}
+
+static bool is_same_trace(const struct results *old, const struct results *new, const char *name)
+{
+    const struct trace_source *before = find_source(old, name), *after = find_source(new, name);
+    return after && before->hash == after->hash && before->weight == after->weight;
+}
+
+static bool have_same_traces(const struct results *old, const struct results *new)
+{
+    list_each (const struct trace_source, source, old->traces)
+        if (!is_same_trace(old, new, source->name))
+            return false;
+    return old->traces->len == new->traces->len;
+}
+
+static struct estimate speed_ratio(struct side old, struct side new)
+{
+    if (old.results == new.results)
+        return score_paired(old.results, old.entry, new.entry, ALL_TRACES, CONFIDENCE);
+    if (!have_same_traces(old.results, new.results) ||
+        old.results->settings.touch != new.results->settings.touch ||
+        !g_str_equal(old.results->scoring.mean, new.results->scoring.mean))
+        return (struct estimate){NAN, NAN};
+    struct estimate before = score_relative(old.results, old.entry, CONFIDENCE);
+    struct estimate after = score_relative(new.results, new.entry, CONFIDENCE);
+    return (struct estimate){after.value / before.value,
+                             exp(hypot(log(before.factor), log(after.factor)))};
+}
+
+bool changes_is_too_slow(const struct results *old, const struct results *new, const char *name,
+                         double slowdown)
+{
+    struct side before = {old, results_find(old, name)}, after = {new, results_find(new, name)};
+    return after.entry && 1 / speed_ratio(before, after).value > slowdown;
+}
+
+static void set_speed(struct movement *movement, struct estimate ratio, double threshold)
+{
+    movement->speed_ratio = ratio.value;
+    movement->speed_low = ratio.value / ratio.factor;
+    movement->speed_high = ratio.value * ratio.factor;
+    if (movement->speed_high < 1 && 1 / ratio.value > 1 + threshold)
+        movement->speed = "worse";
+    else if (movement->speed_low > 1 && ratio.value > 1 + threshold)
+        movement->speed = "better";
+    else if (!isnan(ratio.value))
+        movement->speed = "no clear difference";
+}
+
+static void judge_util(struct change *change, const struct movement *movement, double tolerance)
+{
+    if (movement->util_new < movement->util_old * (1 - tolerance))
+        list_add(change->failures,
+                 text_format("%s lost %.2g points of utilization %s: %.3f%% became %.3f%%",
+                             change->new, 100 * (movement->util_old - movement->util_new),
+                             movement == &change->overall ? "overall"
+                                                          : text_format("on %s", movement->name),
+                             100 * movement->util_old, 100 * movement->util_new));
+}
+
+static void judge_faults(struct change *change, const struct entry *entry)
+{
+    const struct row *row = entry_first_fault(entry);
+    if (row)
+        list_add(change->failures,
+                 text_format("%s has a fault on %s: %s", entry->name, row->name, row->fault->kind));
+}
+
+static void add_traces(struct change *change, struct side old, struct side new, struct rules rules)
+{
+    for (guint i = 0; i < old.entry->traces->len; i++) {
+        const struct row *before = old.entry->traces->pdata[i];
+        if (!is_same_trace(old.results, new.results, before->name))
+            continue;
+        const struct row *after = entry_find(new.entry, before->name);
+        struct movement *movement = schema_new(&movement_schema);
+        *movement =
+            (struct movement){before->name, before->util, after->util, before->kops, after->kops,
+                              NAN,          NAN,          NAN,         NULL};
+        if (old.results == new.results)
+            set_speed(movement, score_paired(old.results, old.entry, new.entry, (int)i, CONFIDENCE),
+                      rules.threshold);
+        if (rules.slowdown > 0 && !entry_is_resident(old.entry))
+            judge_util(change, movement, ROUNDING);
+        list_add(change->traces, movement);
+    }
+}
+
+static void judge(struct change *change, struct side old, struct side new, struct rules rules)
+{
+    struct movement *overall = &change->overall;
+    bool is_gate = rules.slowdown > 0, is_resident = entry_is_resident(old.entry);
+    change->new = new.entry->name;
+    change->index_new = new.entry->perf_index ? new.entry->perf_index->total : NAN;
+    overall->util_new = new.entry->util;
+    overall->kops_new = new.entry->kops;
+    set_speed(overall, speed_ratio(old, new), rules.threshold);
+    judge_faults(change, new.entry);
+    if (old.results == new.results)
+        judge_faults(change, old.entry);
+    /* Resident memory varies from run to run, and is not the same measure as a heap's size. */
+    if (is_resident == entry_is_resident(new.entry) && !(is_gate && is_resident) &&
+        have_same_traces(old.results, new.results))
+        judge_util(change, overall, is_resident ? rules.threshold : ROUNDING);
+    add_traces(change, old, new, rules);
+    if (is_gate ? 1 / overall->speed_ratio > rules.slowdown
+                : g_strcmp0(overall->speed, "worse") == 0)
+        list_add(change->failures,
+                 text_format("%s takes %.2f times as long%s", change->new, 1 / overall->speed_ratio,
+                             is_gate ? text_format(" (the limit is %g)", rules.slowdown) : ""));
+}
+
+static void add_change(struct changes *changes, struct side old, struct side new,
+                       struct rules rules)
+{
+    struct change *change = schema_new(&change_schema);
+    change->failures = g_ptr_array_new();
+    change->old = old.entry->name;
+    change->index_old = old.entry->perf_index ? old.entry->perf_index->total : NAN;
+    change->overall.name = "overall";
+    change->overall.util_old = old.entry->util;
+    change->overall.kops_old = old.entry->kops;
+    if (new.entry)
+        judge(change, old, new, rules);
+    else
+        list_add(change->failures, text_format("the allocator %s has vanished", change->old));
+    changes->regressed |= change->failures->len > 0;
+    list_add(changes->allocators, change);
+}
+
+static struct changes *changes_new(void)
+{
+    struct changes *changes = schema_new(&changes_schema);
+    changes->schema = RESULTS_SCHEMA;
+    changes->failures = g_ptr_array_new();
+    changes->added = g_ptr_array_new();
+    return changes;
+}
+
+struct changes *changes_within_run(const struct results *results, struct rules rules)
+{
+    struct changes *changes = changes_new();
+    add_change(changes, (struct side){results, results->allocators->pdata[0]},
+               (struct side){results, results->allocators->pdata[1]}, rules);
+    return changes;
+}
+
+struct changes *changes_between_runs(const struct results *old, const struct results *new,
+                                     struct rules rules)
+{
+    struct changes *changes = changes_new();
+    list_each (const struct trace_source, source, old->traces)
+        if (!is_same_trace(old, new, source->name))
+            list_add(changes->failures,
+                     text_format("the trace %s has %s", source->name,
+                                 find_source(new, source->name) ? "changed" : "vanished"));
+    changes->regressed = changes->failures->len > 0;
+    /* One allocator in each is a pair, whatever the names. */
+    bool is_pair = old->allocators->len == 1 && new->allocators->len == 1;
+    list_each (const struct entry, entry, old->allocators)
+        add_change(changes, (struct side){old, entry},
+                   (struct side){new, is_pair ? new->allocators->pdata[0]
+                                              : results_find(new, entry->name)},
+                   rules);
+    list_each (const struct entry, entry, new->allocators)
+        if (!is_pair && !results_find(old, entry->name))
+            list_add(changes->added, entry->name);
+    return changes;
+}

@@ -1,0 +1,141 @@
+#include "report/changes_view.h"
+#include "report/schema.h"
+#include "report/table.h"
+#include "util/list.h"
+#include "util/text.h"
+#include <math.h>
+
+static const char *moved(const char *before, const char *after)
+{
+    return g_str_equal(before, after) ? before : text_format("%s -> %s", before, after);
+}
+
+static const char *util_cell(double util)
+{
+    return isnan(util) ? "-" : text_format("%.2f%%", 100 * util);
+}
+
+static const char *index_cell(double index)
+{
+    return isnan(index) ? "-" : text_format("%.1f", index);
+}
+
+static const char *ratio_cell(const struct movement *movement)
+{
+    return isnan(movement->speed_ratio) ? "" : text_format("%.3fx", movement->speed_ratio);
+}
+
+static struct table *summary_table(const struct changes *changes)
+{
+    struct table *table = table_new("lrrrl", "allocator", "util", "perf index", "speed", "verdict");
+    list_each (const struct change, change, changes->allocators) {
+        const struct movement *overall = &change->overall;
+        table_add(table, moved(change->old, change->new ? change->new : "(gone)"),
+                  moved(util_cell(overall->util_old), util_cell(overall->util_new)),
+                  moved(index_cell(change->index_old), index_cell(change->index_new)),
+                  ratio_cell(overall), change->failures->len ? "FAIL" : "ok");
+    }
+    return table;
+}
+
+static GPtrArray *findings(const struct changes *changes, bool with_moves)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    list_each (const struct change, change, changes->allocators)
+        list_each (const struct movement, trace, change->traces)
+            if (with_moves && fabs(trace->util_new - trace->util_old) >= 5e-5)
+                list_add(lines, text_format(
+                                    "moved: %s on %s, util %s", change->new, trace->name,
+                                    moved(util_cell(trace->util_old), util_cell(trace->util_new))));
+    list_each (const char, name, changes->added)
+        list_add(lines, text_format("new: %s", name));
+    list_each (const char, failure, changes->failures)
+        list_add(lines, text_format("FAIL: %s", failure));
+    list_each (const struct change, change, changes->allocators)
+        list_each (const char, failure, change->failures)
+            list_add(lines, text_format("FAIL: %s", failure));
+    return lines;
+}
+
+static const char *verdict(const struct changes *changes)
+{
+    return changes->regressed ? "Regression." : "No regression.";
+}
+
+static void append_findings(const struct changes *changes, bool with_moves, GString *out)
+{
+    g_autoptr(GPtrArray) lines = findings(changes, with_moves);
+    list_each (const char, line, lines)
+        g_string_append_printf(out, "%s\n", line);
+    g_string_append_printf(out, "%s\n", verdict(changes));
+}
+
+void changes_as_text(const struct changes *changes, GString *out)
+{
+    table_as_text(summary_table(changes), out);
+    append_findings(changes, true, g_string_append_c(out, '\n'));
+}
+
+void changes_as_markdown(const struct changes *changes, GString *out)
+{
+    g_autoptr(GPtrArray) lines = findings(changes, true);
+    g_string_append_printf(out, "### Allocator gate: %s\n\n",
+                           changes->regressed ? "failed" : "passed");
+    table_as_markdown(summary_table(changes), out);
+    g_string_append_c(out, '\n');
+    list_each (const char, line, lines)
+        g_string_append_printf(out, "- %s\n", markdown_escape(line));
+}
+
+static void add_paired_row(struct table *table, const struct movement *movement)
+{
+    bool is_timed = movement->speed != NULL;
+    table_add(table, movement->name,
+              moved(util_cell(movement->util_old), util_cell(movement->util_new)),
+              is_timed ? cell_whole(movement->kops_old) : "",
+              is_timed ? cell_whole(movement->kops_new) : "", ratio_cell(movement),
+              is_timed ? text_format("%.3f-%.3f", movement->speed_low, movement->speed_high) : "",
+              is_timed ? movement->speed : "");
+}
+
+void changes_as_paired_text(const struct changes *changes, GString *out)
+{
+    const struct change *change = changes->allocators->pdata[0];
+    const struct movement *overall = &change->overall;
+    struct table *table =
+        table_new("lrrrrrl", "trace", "util", "old Kops", "new Kops", "speed", "99% interval", "");
+    list_each (const struct movement, trace, change->traces)
+        add_paired_row(table, trace);
+    if (change->traces->len > 1)
+        add_paired_row(table, overall);
+    table_as_text(table, out);
+    double gain = overall->util_new - overall->util_old;
+    g_string_append_printf(out, "\n%s against %s. Utilization: %s. Speed: %s.\n", change->new,
+                           change->old,
+                           isnan(gain) ? "not measured"
+                           : gain > 0  ? "better"
+                           : gain < 0  ? "worse"
+                                       : "the same",
+                           overall->speed ? overall->speed : "not measured");
+    append_findings(changes, false, out);
+}
+
+static void add_point(json_t *points, const struct entry *entry, const char *unit, double value)
+{
+    if (isfinite(value))
+        json_array_append_new(points, json_pack("{ss ss sf}", "name",
+                                                text_format("%s: %s", entry->name, unit), "unit",
+                                                unit, "value", value));
+}
+
+char *results_as_action_benchmark(const struct results *results)
+{
+    json_auto_t *points = json_array();
+    list_each (const struct entry, entry, results->allocators) {
+        add_point(points, entry, "perf index", entry->perf_index ? entry->perf_index->total : NAN);
+        add_point(points, entry, entry_is_resident(entry) ? "% util (resident)" : "% util",
+                  100 * entry->util);
+        add_point(points, entry, "Kops", entry->kops);
+    }
+    return schema_dump(points);
+}

@@ -1,0 +1,70 @@
+#include "report/csv.h"
+#include "report/schema.h"
+#include "util/list.h"
+#include <csv.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+void csv_add_text(GString *out, const char *text)
+{
+    if (text && *text) {
+        bool is_formula = strchr("=+-@", text[strspn(text, " \t")]);
+        g_autofree char *cell = g_strconcat(is_formula ? "'" : "", text, NULL);
+        size_t start = out->len, length = strlen(cell);
+        if (strpbrk(cell, ",;\"\n ")) {
+            g_string_set_size(out, start + csv_write(NULL, 0, cell, length));
+            csv_write(out->str + start, out->len - start, cell, length);
+        } else {
+            g_string_append(out, cell);
+        }
+    }
+    g_string_append_c(out, ',');
+}
+
+void csv_add_number(GString *out, double number)
+{
+    if (isfinite(number))
+        g_string_append_printf(out, "%.*g", SCHEMA_DIGITS, number);
+    g_string_append_c(out, ',');
+}
+
+void csv_add_whole(GString *out, int64_t number)
+{
+    if (number >= 0)
+        g_string_append_printf(out, "%" PRId64, number);
+    g_string_append_c(out, ',');
+}
+
+void csv_add_flag(GString *out, bool flag) { g_string_append(out, flag ? "true," : "false,"); }
+void csv_end_row(GString *out) { out->str[out->len - 1] = '\n'; }
+
+static void add_row(GString *out, const struct entry *entry, const struct row *row)
+{
+    csv_add_text(out, entry->name);
+    csv_add_text(out, row->name);
+    csv_add_whole(out, entry->bits);
+    csv_add_flag(out, row->valid);
+    csv_add_whole(out, row->ops);
+    csv_add_whole(out, row->peak_bytes);
+    csv_add_whole(out, row->heap_bytes);
+    csv_add_number(out, row->util);
+    csv_add_text(out, entry->util_basis);
+    csv_add_number(out, row->secs);
+    csv_add_number(out, row->kops);
+    csv_add_text(out, row->fault ? row->fault->kind : NULL);
+    csv_add_number(out, entry->util);
+    csv_add_number(out, entry->kops);
+    csv_add_number(out, entry->perf_index ? entry->perf_index->total : NAN);
+    csv_end_row(out);
+}
+
+void csv_add_results(GString *out, const struct results *results)
+{
+    g_string_append(out,
+                    "allocator,trace,bits,valid,ops,peak_bytes,heap_bytes,util,util_basis,secs,"
+                    "kops,fault_kind,mean_util,total_kops,perf_index\n");
+    list_each (const struct entry, entry, results->allocators)
+        list_each (const struct row, row, entry->traces)
+            add_row(out, entry, row);
+}

@@ -1,0 +1,280 @@
+#include "report/views.h"
+#include "measure/score.h"
+#include "util/list.h"
+#include "util/text.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static bool is_timed(const struct results *results) { return !isnan(results->settings.time); }
+
+const char *view_heading(const struct results *results)
+{
+    uint64_t ops = 0;
+    const struct entry *first = results->allocators->pdata[0];
+    list_each (const struct row, row, first->traces)
+        ops += (uint64_t)row->ops;
+    guint count = results->traces->len;
+    return text_format("Traces: %s (%s%s requests). Scoring: %s. CPU: %s.", results->suite,
+                       count > 1 ? text_format("%u traces, ", count) : "", text_count(ops),
+                       results->scoring.name,
+                       results->machine.cpu ? results->machine.cpu : "unknown");
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const struct entry *pair[] = {*(struct entry *const *)a, *(struct entry *const *)b};
+    double keys[2][5];
+    for (int i = 0; i < 2; i++) {
+        const struct entry *entry = pair[i];
+        bool is_brk = !entry_is_resident(entry);
+        memcpy(keys[i],
+               (double[]){entry->valid, is_brk, entry->perf_index ? entry->perf_index->total : -1,
+                          is_brk || isnan(entry->kops) ? entry->util : 0, entry->kops},
+               sizeof keys[i]);
+    }
+    for (int k = 0; k < 5; k++)
+        if (islessgreater(keys[0][k], keys[1][k]))
+            return keys[0][k] > keys[1][k] ? -1 : 1;
+    return 0;
+}
+
+static GPtrArray *by_rank(const struct results *results)
+{
+    GPtrArray *sorted = g_ptr_array_copy(results->allocators, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_entries);
+    return sorted;
+}
+
+GPtrArray *view_ranked(const struct results *results)
+{
+    g_autoptr(GPtrArray) sorted = by_rank(results);
+    GPtrArray *grouped = g_ptr_array_new();
+    list_each (const struct entry, leader, sorted)
+        if (!g_ptr_array_find(grouped, leader, NULL))
+            list_each (const struct entry, entry, sorted)
+                if (entry->family == leader->family)
+                    list_add(grouped, entry);
+    return grouped;
+}
+
+static const char *index_cell(const struct entry *entry)
+{
+    const struct perf_index *index = entry->perf_index;
+    if (!entry->valid)
+        return text_format("fault: %s", entry_first_fault(entry)->fault->kind);
+    return index ? text_format("%.1f + %4.1f = %2.0f/100", index->util, index->thru, index->total)
+                 : "-";
+}
+
+static const char *interval_cell(const struct entry *entry)
+{
+    if (!entry->kops_ci)
+        return "";
+    return text_format("%.1f%%",
+                       100 * (g_array_index(entry->kops_ci, double, 1) / entry->kops - 1));
+}
+
+/* The ranks of the allocators whose paired speed ratio with this one may well be 1. */
+static const char *ties_cell(const struct results *results, const GPtrArray *sorted,
+                             const struct entry *entry)
+{
+    const char *ties = "";
+    for (guint i = 0; i < sorted->len; i++) {
+        const struct entry *other = sorted->pdata[i];
+        struct estimate ratio = score_paired(results, other, entry, ALL_TRACES, 0.95);
+        if (other != entry && fabs(log(ratio.value)) <= log(ratio.factor))
+            ties = text_format("%s%s%u", ties, *ties ? "," : "", i + 1);
+    }
+    return ties;
+}
+
+struct table *view_ranking(const struct results *results)
+{
+    g_autoptr(GPtrArray) sorted = by_rank(results);
+    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    struct table *table = table_new("rlrrlrrrrl", "#", "allocator", "bits", "util", "", "Kops",
+                                    "+/-", "perf index", "static", "speed ties");
+    list_each (const struct entry, entry, grouped) {
+        guint rank = 0;
+        g_ptr_array_find(sorted, entry, &rank);
+        table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,
+                  text_format("%" PRId64, entry->bits), cell_percent(entry->util),
+                  entry_is_resident(entry) ? "resident" : "",
+                  is_timed(results) ? cell_whole(entry->kops) : "", interval_cell(entry),
+                  is_timed(results) || !entry->valid ? index_cell(entry) : "",
+                  entry->static_bytes < 0
+                      ? ""
+                      : text_format("%s B", cell_whole((double)entry->static_bytes)),
+                  ties_cell(results, sorted, entry));
+    }
+    return table;
+}
+
+static const char *remarks_cell(const struct trace_source *source, const struct row *row)
+{
+    static const char *const weights[] = {"not scored", NULL, "scored on util only",
+                                          "scored on Kops only"};
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new();
+    if (row->fault)
+        list_add(remarks, text_format("fault: %s", row->fault->kind));
+    list_add(remarks, source->weight <= WEIGHT_SPEED ? weights[source->weight] : NULL);
+    list_add(remarks, row->util_coarse ? "util is mostly page rounding" : NULL);
+    for (guint i = 0; row->emulated && i < row->emulated->len; i++)
+        list_add(remarks, text_format("%s emulated", (const char *)row->emulated->pdata[i]));
+    g_ptr_array_add(remarks, NULL);
+    return text_take(g_strjoinv("; ", (char **)remarks->pdata));
+}
+
+struct table *view_traces(const struct results *results, const struct entry *entry)
+{
+    bool is_resident = entry_is_resident(entry);
+    struct table *table = table_new("lrrrrrrl", "trace", "requests", "peak bytes",
+                                    is_resident ? "resident bytes" : "heap bytes",
+                                    is_resident ? "util (resident)" : "util", "secs", "Kops", "");
+    for (guint i = 0; i < entry->traces->len; i++) {
+        const struct row *row = entry->traces->pdata[i];
+        table_add(table, row->name, text_count((uint64_t)row->ops),
+                  text_count((uint64_t)row->peak_bytes), cell_whole((double)row->heap_bytes),
+                  cell_percent(row->util), isnan(row->secs) ? "" : text_format("%.6f", row->secs),
+                  isnan(row->kops) ? "" : cell_whole(row->kops),
+                  remarks_cell(results->traces->pdata[i], row));
+    }
+    if (entry->valid && entry->traces->len > 1)
+        table_add(table, "overall", "", "", "", cell_percent(entry->util), "",
+                  isnan(entry->kops) ? "" : cell_whole(entry->kops), "");
+    return table;
+}
+
+struct table *view_latency(const struct results *results)
+{
+    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    struct table *table = NULL;
+    list_each (const struct entry, entry, grouped)
+        list_each (const struct latency, latency, entry->latency) {
+            if (!table)
+                table = table_new("llrrrr", "allocator", "request", "count", "median ns", "99% ns",
+                                  "worst ns");
+            table_add(table, entry->name, latency->request, text_count((uint64_t)latency->count),
+                      text_count((uint64_t)latency->median_ns),
+                      text_count((uint64_t)latency->p99_ns),
+                      text_count((uint64_t)latency->worst_ns));
+        }
+    return table;
+}
+
+static void note_entry(const struct results *results, const struct entry *entry, GPtrArray *notes)
+{
+    if (entry->startup_bytes >= 0 && entry->served_by)
+        list_add(notes,
+                 text_format("%s is served by %s; %s were resident before the first request.",
+                             entry->name, entry->served_by,
+                             text_size((uint64_t)entry->startup_bytes)));
+    if (entry->valid && !entry->perf_index && !entry_is_resident(entry) &&
+        !isnan(entry->kops * entry->util * results->scoring.kops_max))
+        list_add(notes,
+                 text_format("%s has no index: it aligns to less than this scoring's %" PRId64
+                             " bytes.",
+                             entry->name, results->scoring.alignment));
+}
+
+GPtrArray *view_notes(const struct results *results)
+{
+    GPtrArray *notes = g_ptr_array_new();
+    bool has_resident = false, has_brk = false, has_coarse = false, has_emulated = false;
+    bool has_latency = false, has_speed = false;
+    list_each (const struct entry, entry, results->allocators) {
+        *(entry_is_resident(entry) ? &has_resident : &has_brk) = true;
+        has_latency |= entry->latency->len > 0;
+        has_speed |= !isnan(entry->kops);
+        list_each (const struct row, row, entry->traces) {
+            has_coarse |= row->util_coarse;
+            has_emulated |= row->emulated != NULL;
+        }
+    }
+    if (has_speed)
+        list_add(notes,
+                 text_format("+/- is the 95%% interval of Kops, which includes the replay loop's "
+                             "%.1f ns a request%s.",
+                             results->machine.loop_ns,
+                             results->settings.touch ? " and writing every payload" : ""));
+    if (has_latency)
+        list_add(notes, "Each latency includes one reading of the clock.");
+    if (has_brk && has_speed && isnan(results->scoring.kops_max))
+        list_add(notes,
+                 "This scoring gives no index without the course's reference throughput: pass "
+                 "--reference-kops.");
+    if (has_resident)
+        list_add(notes, "resident: peak live bytes over the peak growth of resident memory.");
+    if (has_coarse)
+        list_add(notes,
+                 "On traces that peak below 1 MiB that is mostly page rounding; -v marks them.");
+    if (has_resident && has_brk)
+        list_add(notes,
+                 "A simulated heap makes no system calls and stays warm. Production allocators "
+                 "pay for both, align to 16 and are thread-safe.");
+    if (has_emulated)
+        list_add(notes,
+                 "Where an allocator has no calloc or memalign, its malloc stood in; -v marks "
+                 "those traces.");
+    list_each (const struct entry, entry, results->allocators)
+        note_entry(results, entry, notes);
+    return notes;
+}
+
+void view_fault(const struct fault *fault, GString *out)
+{
+    g_auto(GStrv) lines = g_strsplit(fault->message, "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_string_append_printf(out, "  %s\n", *line);
+    for (guint i = 0; fault->backtrace && i < fault->backtrace->len; i++)
+        g_string_append_printf(out, "    %s %s\n", i ? "called from" : "in",
+                               (const char *)fault->backtrace->pdata[i]);
+    if (fault->reproduce)
+        g_string_append_printf(out, "  Reproduce:    %s\n", fault->reproduce);
+    if (fault->debug)
+        g_string_append_printf(out, "  Stop in gdb:  %s\n", fault->debug);
+}
+
+void view_faults(const struct entry *entry, GString *out)
+{
+    if (entry->fault_at_64) {
+        g_string_append_printf(out,
+                               "\n%s is reported at 32 bit, where it is valid. At 64 bit: %s\n",
+                               entry->name, entry->fault_at_64->kind);
+        view_fault(entry->fault_at_64, out);
+    }
+    const struct row *first = entry_first_fault(entry);
+    if (!first)
+        return;
+    bool is_everywhere = strcmp(first->fault->kind, "build") == 0 && first->fault->op < 0;
+    g_string_append_printf(out, "\n%s%s%s: %s\n", entry->name, is_everywhere ? "" : " on ",
+                           is_everywhere ? "" : first->name, first->fault->kind);
+    view_fault(first->fault, out);
+    list_each (const struct row, row, entry->traces)
+        if (row->fault && row != first && !is_everywhere)
+            g_string_append_printf(
+                out, "  Also on %s: %s%s\n", row->name, row->fault->kind,
+                row->fault->line < 0 ? "" : text_format(" at line %" PRId64, row->fault->line));
+}
+
+void view_as_text(const struct results *results, bool verbose, GString *out)
+{
+    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    g_autoptr(GPtrArray) notes = view_notes(results);
+    g_string_append_printf(out, "%s\n", view_heading(results));
+    list_each (const struct entry, entry, grouped) {
+        if (verbose) {
+            g_string_append_printf(out, "\n%s, %" PRId64 " bit\n", entry->name, entry->bits);
+            table_as_text(view_traces(results, entry), out);
+        }
+        view_faults(entry, out);
+    }
+    table_as_text(view_ranking(results), g_string_append_c(out, '\n'));
+    struct table *latency = view_latency(results);
+    if (latency)
+        table_as_text(latency, g_string_append_c(out, '\n'));
+    g_string_append(out, notes->len ? "\n" : "");
+    list_each (const char, sentence, notes)
+        g_string_append_printf(out, "%s\n", sentence);
+}

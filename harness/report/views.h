@@ -1,0 +1,28 @@
+/* views.h - what the reports show of a run, before it is laid out as text or HTML. */
+#pragma once
+#include "report/results.h"
+#include "report/table.h"
+
+/* Names the traces, the scoring and the machine. */
+const char *view_heading(const struct results *results);
+
+/* Best first, with each family kept together. */
+GPtrArray *view_ranked(const struct results *results);
+
+struct table *view_ranking(const struct results *results);
+struct table *view_traces(const struct results *results, const struct entry *entry);
+
+/* NULL if the run measured no latency. */
+struct table *view_latency(const struct results *results);
+
+/* The sentences that a reader needs in order to judge the ranking. */
+GPtrArray *view_notes(const struct results *results);
+
+/* Appends a fault in full, as plain lines. */
+void view_fault(const struct fault *fault, GString *out);
+
+/* Appends the entry's first fault in full and the others in a line each; nothing if it has none. */
+void view_faults(const struct entry *entry, GString *out);
+
+/* All of the above as the terminal shows it; the tables of traces only if `verbose`. */
+void view_as_text(const struct results *results, bool verbose, GString *out);
