@@ -1,6 +1,6 @@
 # bundle(NAME SUMMARY SOURCES file... [DEFINES macro...]) builds one allocator at each word size
 # and adds it to the catalog. A name's part before any "-" is its family.
-set(flags -O2 -fno-semantic-interposition -fno-plt)
+set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt)
 set(folder ${PROJECT_BINARY_DIR}/${BENCH_LIB}/allocators)
 set(catalog "")
 

@@ -38,7 +38,7 @@ bool debug_stop_at(const struct plan *plan, const char *where, GError **error)
     const char *function =
         job.stop_op == NO_OP ? "mm_init" : plugin_function(plugin, trace->ops[job.stop_op].kind);
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    list_add(argv, text_take(g_find_program_in_path("gdb")), "-q");
+    list_add(argv, "gdb", "-q");
     if (plugin->preload)
         list_add(argv, "-ex",
                  text_format("set environment LD_PRELOAD %s", text_name(plugin->preload)));

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -67,6 +68,29 @@ static int create_mailbox(struct worker *worker)
     return fd;
 }
 
+/* The child's descriptor i is fds[i]. GLib's spawn loses one whose number is also a target. */
+static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_COUNT],
+                            bool has_terminal)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (!has_terminal)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    for (int i = 0; i < FD_COUNT; i++)
+        if (fds[i] >= 0) {
+            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_COUNT)) >= 0);
+            posix_spawn_file_actions_adddup2(&actions, fds[i], i);
+        }
+    pid_t child = 0;
+    errno = posix_spawnp(&child, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
+    require(errno == 0);
+    posix_spawn_file_actions_destroy(&actions);
+    for (int i = 0; i < FD_COUNT; i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    return child;
+}
+
 /* `argv` is whatever wraps the worker. Without `output_fd` it keeps our terminal. */
 static void spawn(struct worker *worker, const struct plugin *plugin, const struct trace *trace,
                   GPtrArray *argv, int output_fd)
@@ -75,8 +99,7 @@ static void spawn(struct worker *worker, const struct plugin *plugin, const stru
     require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
             setsockopt(sockets[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0);
     worker->socket = sockets[0];
-    int fds[] = {sockets[1], create_mailbox(worker), trace->fd};
-    static const int targets[] = {FD_SOCKET, FD_MAILBOX, FD_TRACE};
+    int mailbox_fd = create_mailbox(worker);
     list_add(argv, path_in_lib(text_format("worker%d", plugin->bits)));
     g_ptr_array_add(argv, NULL);
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
@@ -84,16 +107,10 @@ static void spawn(struct worker *worker, const struct plugin *plugin, const stru
         environment = g_environ_setenv(environment, "LD_PRELOAD", plugin->preload, TRUE);
 
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* inherited; a worker that wants them clears it */
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
-                        (output_fd < 0 ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
-    g_autoptr(GError) error = NULL;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv->pdata,
-                                          (const char *const *)environment, flags, NULL, NULL, -1,
-                                          output_fd, output_fd, fds, targets, G_N_ELEMENTS(fds),
-                                          &worker->child, NULL, NULL, NULL, &error))
-        fatal("cannot start a worker", error->message);
-    close(fds[0]);
-    close(fds[1]);
+    int fds[FD_COUNT] = {-1, output_fd, output_fd, sockets[1], mailbox_fd, trace->fd};
+    worker->child = spawn_with_fds(argv, environment, fds, output_fd < 0);
+    close(sockets[1]);
+    close(mailbox_fd);
 }
 
 static bool take_output(struct worker *worker)

@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* -O2 as in the labs: some allocators link only when inlined. -fgnu89-inline, -fcommon and
- * -fpermissive accept what the compilers of their day did. The last two of these, with -Bsymbolic,
- * keep calls inside the library direct, and keep a function named like one of libc's its own. */
+/* -O2 as in the labs: some allocators link only when inlined. DWARF 4, because with 5
+ * addr2line 2.40 names the wrong file for included code. -fgnu89-inline, -fcommon and -fpermissive
+ * accept what the compilers of their day did. The last two of these, with -Bsymbolic, keep calls
+ * inside the library direct, and keep a function named like one of libc's its own. */
 #define FLAGS                                                                                      \
-    "-O2", "-g", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w", "-DDRIVER",     \
-        "-fPIC", "-fno-semantic-interposition"
+    "-O2", "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w",          \
+        "-DDRIVER", "-fPIC", "-fno-semantic-interposition"
 
 const char *cache_folder(const char *name, GError **error)
 {

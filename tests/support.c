@@ -1,0 +1,115 @@
+#include "support.h"
+#include "util/files.h"
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct outcome {
+    const char *command, *out, *err;
+    int status;
+};
+
+static struct outcome last;
+static const char *sandbox;
+
+int enter_folder(void **state)
+{
+    (void)state;
+    sandbox = text_take(g_dir_make_tmp("bench-test-XXXXXX", NULL));
+    const char *bin = path_join(sandbox, "bin"), *work = path_join(sandbox, "work");
+    static const char *path;
+    path = path ? path : g_intern_string(g_getenv("PATH"));
+    g_setenv("PATH", text_format("%s:%s", bin, path), TRUE);
+    g_setenv("XDG_CACHE_HOME", path_join(sandbox, "cache"), TRUE);
+    g_setenv("SOURCE", SOURCE_DIR, TRUE);
+    g_setenv("BUILD", BINARY_DIR, TRUE);
+    g_setenv("FIXTURES", SOURCE_DIR "/tests/fixtures", TRUE);
+    g_setenv("LC_ALL", "C", TRUE);
+    return g_mkdir_with_parents(bin, 0700) || g_mkdir_with_parents(work, 0700) || chdir(work) ||
+           symlink(BINARY_DIR "/bin/malloc-bench", path_join(bin, "bench"));
+}
+
+int leave_folder(void **state)
+{
+    (void)state;
+    folder_remove(sandbox);
+    return chdir("/");
+}
+
+static struct outcome shell(const char *command)
+{
+    const char *argv[] = {"timeout", "300", "bash", "-eo", "pipefail", "-c", command, NULL};
+    char *out = NULL, *err = NULL;
+    int status = 0;
+    assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err,
+                             &status, NULL));
+    return (struct outcome){command, text_take(out), text_take(err),
+                            WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)};
+}
+
+static void expect(bool holds, const char *expectation)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "$ %s\n[exit %d]\n%.6000s\n[stderr]\n%.6000s\n", last.command, last.status,
+            last.out, last.err);
+    fail_msg("expected %s", expectation);
+}
+
+const char *run(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    last = shell(text_take(g_strdup_vprintf(format, arguments)));
+    va_end(arguments);
+    expect(last.status == status, text_format("exit status %d", status));
+    return last.out;
+}
+
+void assert_stdout_has(const char *text) { expect(strstr(last.out, text), text); }
+void assert_stderr_has(const char *text) { expect(strstr(last.err, text), text); }
+
+void assert_output_lacks(const char *text)
+{
+    expect(!strstr(last.out, text) && !strstr(last.err, text), text_format("no %s", text));
+}
+
+void assert_jq(const char *filter, const char *expected)
+{
+    const char *input = path_join(sandbox, "last.json");
+    write_file(input, last.out);
+    struct outcome jq = shell(text_format("jq -cr %s %s", text_take(g_shell_quote(filter)), input));
+    expect(jq.status == 0 && strcmp(jq.out, text_format("%s\n", expected)) == 0,
+           text_format("%s to be %s, not %s%s", filter, expected, jq.out, jq.err));
+}
+
+void assert_refused(const char *command, const char *cause)
+{
+    run(2, "%s", command);
+    assert_stderr_has(cause);
+    expect(!*last.out && strchr(last.err, '\n')[1] == '\0', "one line, on stderr");
+}
+
+void write_file(const char *path, const char *text)
+{
+    assert_int_equal(g_mkdir_with_parents(path_folder(path), 0777), 0);
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+void write_buggy(const char *path, const char *bug)
+{
+    write_file(path, text_format("#define BUG %s\n#include \"%s/tests/fixtures/buggy.c\"\n", bug,
+                                 SOURCE_DIR));
+}
+
+void need_command(const char *command)
+{
+    if (shell(command).status != 0) {
+        print_message("skipped, because this fails here: %s\n", command);
+        skip();
+    }
+}
+
+void need_lab_traces(void) { need_command("test -d \"$BENCH_LAB_TRACES\""); }
+void need_32_bit(void) { need_command("test -x $BUILD/lib/malloc-bench/worker32"); }
