@@ -47,7 +47,7 @@ static bool is_believable(const struct worker *worker, const struct trace *trace
 struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
                            const struct trace *trace, size_t output_cap)
 {
-    struct replay replay = {.output = ""};
+    struct replay replay = {0};
     if (!plugin->library) {
         replay.fault = describe_build_error(plan, plugin, trace);
         return replay;

@@ -9,7 +9,7 @@ struct replay {
     uint64_t cpu_ns;
     uint32_t emulated_kinds;
     const char *served_by;
-    const char *output; /* what the allocator printed, cut to `output_cap` bytes */
+    const char *output; /* what the allocator printed, cut to `output_cap` bytes; or NULL */
 };
 
 struct replay replay_check(const struct plan *plan, const struct plugin *plugin,

@@ -13,7 +13,7 @@ enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3 };
 /* Passes in one round take this long in all; starting its workers takes about as long again. */
 #define ROUND_SECS 0.012
 /* Cold caches and branch predictors matter only to a pass shorter than this. */
-#define WARM_UP_BELOW_NS 5e6
+#define WARM_UP_BELOW_NS 5000000
 #define MAX_PREFAULT_BYTES (UINT64_C(1) << 30)
 /* Half-widths of the 95% interval: enough to stop the default budget early, and too much. */
 #define PRECISE 1.03

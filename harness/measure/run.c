@@ -151,10 +151,11 @@ static void make_entry(struct run *run, guint allocator)
 void run_check(struct run *run, const struct plan *plan)
 {
     guint allocators = plan->plugins->len, traces = plan->traces->len;
-    *run = (struct run){plan, run_describe(plan), g_new0(struct cell, (size_t)allocators * traces)};
-    for (guint i = 0; i < allocators * traces; i++)
-        run->cells[i] = (struct cell){.plugin = plan->plugins->pdata[i / traces],
-                                      .trace = plan->traces->pdata[i % traces]};
+    *run = (struct run){plan, run_describe(plan), g_new(struct cell, (size_t)allocators * traces)};
+    for (guint i = 0; i < allocators; i++)
+        for (guint j = 0; j < traces; j++)
+            *run_cell(run, i, j) =
+                (struct cell){.plugin = plan->plugins->pdata[i], .trace = plan->traces->pdata[j]};
     check_cells(plan, run->cells, (size_t)allocators * traces);
     g_ptr_array_set_size(run->results->allocators, (gint)allocators);
     for (guint i = 0; i < allocators; i++)
@@ -166,7 +167,7 @@ void run_show_output(const struct run *run)
     for (guint i = 0; i < run->plan->plugins->len * run->plan->traces->len; i++) {
         const struct cell *cell = &run->cells[i];
         const char *output = cell->replay.output;
-        if (*output) {
+        if (output && *output) {
             note("%s printed this on %s:", cell->plugin->name, cell->trace->name);
             fprintf(stderr, "%s%s", output, g_str_has_suffix(output, "\n") ? "" : "\n");
         }

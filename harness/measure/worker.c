@@ -254,7 +254,7 @@ bool worker_run(struct worker *worker, enum command command)
 {
     if (!worker->child)
         return false;
-    send(worker->socket, &(unsigned char){command}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    send(worker->socket, &(unsigned char){(unsigned char)command}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (!await_byte(worker) || worker->mailbox->fault.kind != FAULT_NONE) {
         reap(worker);
         return false;

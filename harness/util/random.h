@@ -14,5 +14,6 @@ static inline uint64_t random_mix(uint64_t x)
 /* A number from `low` to `high`, both included. */
 static inline uint64_t random_between(uint64_t *state, uint64_t low, uint64_t high)
 {
-    return low + random_mix(*state += RANDOM_STEP) % (high - low + 1);
+    uint64_t number = random_mix(*state += RANDOM_STEP), span = high - low + 1;
+    return span ? low + number % span : number;
 }
