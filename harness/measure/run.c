@@ -151,11 +151,11 @@ static void make_entry(struct run *run, guint allocator)
 void run_check(struct run *run, const struct plan *plan)
 {
     guint allocators = plan->plugins->len, traces = plan->traces->len;
-    *run = (struct run){plan, run_describe(plan), g_new(struct cell, (size_t)allocators * traces)};
-    for (guint i = 0; i < allocators; i++)
-        for (guint j = 0; j < traces; j++)
-            *run_cell(run, i, j) =
-                (struct cell){.plugin = plan->plugins->pdata[i], .trace = plan->traces->pdata[j]};
+    GArray *cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
+    list_each (const struct plugin, plugin, plan->plugins)
+        list_each (const struct trace, trace, plan->traces)
+            g_array_append_vals(cells, &(struct cell){.plugin = plugin, .trace = trace}, 1);
+    *run = (struct run){plan, run_describe(plan), (struct cell *)g_array_free(cells, FALSE)};
     check_cells(plan, run->cells, (size_t)allocators * traces);
     g_ptr_array_set_size(run->results->allocators, (gint)allocators);
     for (guint i = 0; i < allocators; i++)
