@@ -19,6 +19,7 @@ static const struct command {
     {"plot", NULL, command_plot, "charts of a results file"},
     {"gate", NULL, command_gate, "measure a baseline again; fail on a regression"},
     {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
+    {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},
 };
 

@@ -131,8 +131,8 @@ bool plan_choose_edition(struct plan *plan, const struct choices *choices, GErro
 static bool collect_lab(const struct lab *lab, GPtrArray *paths, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(lab->traces, "\n", -1);
-    const char *folders[] = {lab->trace_folder, path_join(lab->folder, "traces"), lab->folder,
-                             NULL};
+    const char *folders[] = {text_take(g_canonicalize_filename(lab->trace_folder, lab->folder)),
+                             path_join(lab->folder, "traces"), lab->folder, NULL};
     const char *missing = *names ? collect_listed(folders, names, paths) : "any trace";
     return !missing || fail(error,
                             "%s/config.h lists traces that are not in its TRACEDIR, its "

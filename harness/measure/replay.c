@@ -68,7 +68,7 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
     replay.startup_bytes = mailbox->startup_bytes;
     replay.pass_ns = CLAMP(mailbox->pass_ns, 1, worker->cpu_ns + 1);
     replay.cpu_ns = worker->cpu_ns;
-    replay.emulated_kinds = mailbox->emulated_kinds & trace->kinds;
+    replay.emulated_kinds = (uint32_t)mailbox->emulated_kinds & trace->kinds;
     replay.served_by = worker_text(mailbox->served_by);
     replay.output = output_of(worker);
     return replay;

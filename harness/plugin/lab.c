@@ -102,7 +102,7 @@ static void read_trace_list(const struct object *probe, struct lab *lab)
 {
     size_t bytes = 0;
     const char *folder = object_constant(probe, "probe_folder", &bytes);
-    lab->trace_folder = text_take(g_canonicalize_filename(folder ? folder : ".", lab->folder));
+    lab->trace_folder = g_intern_string(folder ? folder : "./");
     const char *names = object_constant(probe, "probe_traces", &bytes);
     lab->traces = "";
     for (size_t at = 0; names && at < bytes; at += NAME_BYTES)

@@ -5,9 +5,9 @@
 struct lab {
     const char *folder; /* NULL when the folder is no lab: it has no config.h of one */
     int bits;
-    struct edition edition; /* its row, with this folder's constants and prototypes */
-    const char *trace_folder;
-    const char *traces; /* its list, one name a line */
+    struct edition edition;   /* its row, with this folder's constants and prototypes */
+    const char *trace_folder; /* TRACEDIR, as it is spelled */
+    const char *traces;       /* its list, one name a line */
 };
 
 /* `bits` is 0 to take the Makefile's word size. */

@@ -91,6 +91,7 @@ static void copy_team(void)
     Dl_info info;
     if (!team || !dladdr1(team, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
         return;
+    mailbox->has_team = true;
     for (size_t i = 0; i < TEAM_FIELDS && i < symbol->st_size / sizeof *team; i++)
         if (dladdr(team[i], &info))
             strncpy(mailbox->team[i], team[i], TEXT_BYTES - 1);

@@ -142,8 +142,9 @@ struct mailbox {
 
     char served_by[PATH_BYTES];
     char team[TEAM_FIELDS][TEXT_BYTES];
-    uint32_t emulated_kinds, walked; /* a bit for each enum op_kind */
-    uint64_t footprint_bytes;        /* the heap's size, or the peak growth of resident memory */
+    uint32_t has_team, walked;
+    uint64_t emulated_kinds;  /* a bit for each enum op_kind */
+    uint64_t footprint_bytes; /* the heap's size, or the peak growth of resident memory */
     uint64_t startup_bytes;
     uint64_t pass_ns, yardstick_ns;
     uint64_t init_heap_bytes;
