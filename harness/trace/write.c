@@ -50,30 +50,89 @@ static void append_native_header(GString *text, const char *comment)
         g_string_append_printf(text, "# %s\n", text_name(text_format("%.4000s", *line)));
 }
 
-static bool write_compressed(const char *path, const GString *text, GError **error)
+struct trace_writer {
+    GString *text;   /* what is not packed yet */
+    GString *packed; /* zstd frames; NULL for a plain file */
+    uint64_t packed_text_bytes;
+};
+
+enum { FRAME_BYTES = 1 << 20 };
+
+/* Moves `text` into a frame at `position` of `packed`; -1 is its end. */
+static void pack(GString *text, GString *packed, gssize position)
 {
     size_t room = ZSTD_compressBound(text->len);
-    g_autofree char *packed = g_malloc(room);
-    size_t length = ZSTD_compress(packed, room, text->str, text->len, ZSTD_CLEVEL_DEFAULT);
+    g_autofree char *frame = g_malloc(room);
+    size_t length = ZSTD_compress(frame, room, text->str, text->len, 1);
     if (ZSTD_isError(length))
-        return fail(error, "cannot compress %s: %s", path, ZSTD_getErrorName(length));
-    return file_write(path, packed, length, error);
+        fatal("cannot compress a trace", ZSTD_getErrorName(length));
+    g_string_insert_len(packed, position, frame, (gssize)length);
+    g_string_truncate(text, 0);
+}
+
+struct trace_writer *trace_writer_new(const char *path)
+{
+    struct trace_writer *writer = g_new0(struct trace_writer, 1);
+    writer->text = g_string_new(NULL);
+    writer->packed = path && g_str_has_suffix(path, ".zst") ? g_string_new(NULL) : NULL;
+    return writer;
+}
+
+void trace_writer_free(struct trace_writer *writer)
+{
+    g_string_free(writer->text, TRUE);
+    if (writer->packed)
+        g_string_free(writer->packed, TRUE);
+    g_free(writer);
+}
+
+uint64_t trace_writer_add(struct trace_writer *writer, const struct request *request)
+{
+    trace_append_request(writer->text, *request);
+    if (writer->packed && writer->text->len >= FRAME_BYTES) {
+        writer->packed_text_bytes += writer->text->len;
+        pack(writer->text, writer->packed, -1);
+    }
+    return writer->packed_text_bytes + writer->text->len;
+}
+
+static bool save(struct trace_writer *writer, GString *header, const char *path, GError **error)
+{
+    GString *whole = writer->packed ? writer->packed : writer->text;
+    if (writer->packed) {
+        pack(writer->text, whole, -1);
+        pack(header, whole, 0);
+    } else {
+        g_string_prepend(whole, header->str);
+    }
+    if (path)
+        return file_write(path, whole->str, whole->len, error);
+    fwrite(whole->str, 1, whole->len, stdout);
+    return true;
+}
+
+bool trace_writer_save(struct trace_writer *writer, const char *comment, const char *path,
+                       GError **error)
+{
+    g_autoptr(GString) header = g_string_new(NULL);
+    append_native_header(header, comment);
+    return save(writer, header, path, error);
 }
 
 bool trace_write(const struct trace *trace, enum trace_style style, const char *comment,
                  const char *path, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) header = g_string_new(NULL);
     if (style == TRACE_COURSE)
-        append_course_header(text, trace);
+        append_course_header(header, trace);
     else
-        append_native_header(text, comment);
-    for (uint32_t op = 0; op < trace->op_count; op++)
-        trace_append_request(text, trace_request(trace, op));
-    if (!path) {
-        fwrite(text->str, 1, text->len, stdout);
-        return true;
+        append_native_header(header, comment);
+    struct trace_writer *writer = trace_writer_new(path);
+    for (uint32_t op = 0; op < trace->op_count; op++) {
+        struct request request = trace_request(trace, op);
+        trace_writer_add(writer, &request);
     }
-    return g_str_has_suffix(path, ".zst") ? write_compressed(path, text, error)
-                                          : file_write(path, text->str, text->len, error);
+    bool is_saved = save(writer, header, path, error);
+    trace_writer_free(writer);
+    return is_saved;
 }

@@ -14,3 +14,16 @@ void trace_append_request(GString *text, struct request request);
  * carries `comment`, which may be NULL or have several lines. */
 bool trace_write(const struct trace *trace, enum trace_style style, const char *comment,
                  const char *path, GError **error);
+
+/* The same for requests that arrive one by one and are known to be valid: it spells and compresses
+ * them as they come. Of `path`, only the ending matters until the trace is saved. */
+struct trace_writer;
+struct trace_writer *trace_writer_new(const char *path);
+void trace_writer_free(struct trace_writer *writer);
+
+/* Returns the bytes of text so far. */
+uint64_t trace_writer_add(struct trace_writer *writer, const struct request *request);
+
+/* Writes a native trace. Call it once at most. */
+bool trace_writer_save(struct trace_writer *writer, const char *comment, const char *path,
+                       GError **error);
