@@ -1,4 +1,5 @@
 add_subdirectory(worker)
+add_subdirectory(record/preload)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS IMPORTED_TARGET glib-2.0>=2.68 jansson libzstd libdw libelf libseccomp)
@@ -9,7 +10,7 @@ endif()
 
 # All but the command line, so that tests and fuzzers can link it.
 file(GLOB sources CONFIGURE_DEPENDS util/*.c trace/*.c plugin/*.c measure/*.c
-     diagnose/*.c report/*.c)
+     diagnose/*.c record/*.c report/*.c)
 add_library(harness STATIC ${sources})
 target_include_directories(harness PUBLIC .)
 target_compile_definitions(harness PUBLIC BENCH_VERSION="${PROJECT_VERSION}"

@@ -20,6 +20,7 @@ static const struct command {
     {"gate", NULL, command_gate, "measure a baseline again; fail on a regression"},
     {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
+    {"record", NULL, command_record, "record a real program's requests as a trace"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},
 };
 

@@ -1,0 +1,65 @@
+/* channel.h - the memory that recorded processes share with `bench`: one sparse memory file.
+ *
+ *   | directory | channel 0 | channel 1 | ...        each at a multiple of CHANNEL_STRIDE
+ *
+ * Each heap has a channel: a fork or an exec starts a new one. An event is in shared memory before
+ * its call returns, so no way of dying loses it. The writer's mapping holds a lock on the channel's
+ * first byte, which the kernel drops on exit or exec; that tells `bench` that no more will come.
+ *
+ * Threads take tickets from one counter: before they release an address, and after they obtain one.
+ * So in ticket order no address is handed out while it is live. */
+#pragma once
+#include "trace/event.h"
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define CHANNEL_VARIABLE "BENCH_RECORD" /* in the environment: a path that opens the file */
+
+enum {
+    CHANNEL_EVENTS = 1 << 17,
+    CHANNEL_STRIDE = 8 << 20,
+    CHANNEL_LIMIT = 1 << 20,
+    LAUNCH_LIMIT = 1 << 16,
+    CACHE_LINE = 128,
+};
+
+/* An exec or spawn. The program was recorded if a channel from `first_channel` on has its pid. */
+struct launch {
+    _Atomic pid_t pid; /* 0 if it failed */
+    uint32_t first_channel;
+    char name[56];
+};
+
+struct directory {
+    pthread_mutex_t reading; /* robust; `bench` holds it for as long as it reads */
+    _Atomic uint32_t channel_count, launch_count;
+    _Atomic uint32_t failure_count; /* forked processes that could not open a channel */
+    struct launch launches[LAUNCH_LIMIT];
+};
+
+struct channel {
+    _Atomic bool is_open; /* the lock is held, and `pid`, `is_fork` and `command` are set */
+    bool is_fork;
+    bool has_own_malloc;
+    pid_t pid;
+    _Atomic uint32_t thread_count;
+    uint32_t command_bytes;
+    char command[2048]; /* words that each end in a NUL; may be cut short */
+
+    _Alignas(CACHE_LINE) _Atomic uint64_t next_ticket;
+    _Alignas(CACHE_LINE) _Atomic uint64_t read_count;
+    _Alignas(CACHE_LINE) struct ring_entry {
+        struct event event;
+        _Atomic uint64_t stamp; /* ticket + 1, written last */
+    } ring[CHANNEL_EVENTS];
+};
+static_assert(sizeof(struct directory) <= CHANNEL_STRIDE, "it ends before the first channel");
+static_assert(sizeof(struct channel) <= CHANNEL_STRIDE, "it ends before the next channel");
+
+static inline off_t channel_offset(uint32_t index) { return ((off_t)index + 1) * CHANNEL_STRIDE; }
+
+static inline struct flock channel_lock(uint32_t index)
+{
+    return (struct flock){.l_type = F_WRLCK, .l_start = channel_offset(index), .l_len = 1};
+}

@@ -1,0 +1,122 @@
+#include "record/save.h"
+#include "report/table.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <stdio.h>
+#include <string.h>
+
+#define MISSED                                                                                     \
+    "%s was not recorded: it is static, 32-bit or setuid, or its environment was cleared; run a "  \
+    "dynamically linked build with LD_PRELOAD kept"
+#define OWN_MALLOC                                                                                 \
+    "%s was not recorded: it has its own malloc linked in; build it with the system's allocator"
+
+enum { COMMAND_COLUMNS = 100 };
+
+static bool has_trace(const struct process *process)
+{
+    return process->request_count && !process->has_own_malloc;
+}
+
+static const struct process *find_top(const struct recording *recording, GError **error)
+{
+    const struct process *last = NULL, *top = NULL;
+    list_each (struct process, process, recording->processes)
+        if (process->pid == recording->pid) {
+            last = process;
+            top = has_trace(process) ? process : top;
+        }
+    const char *missed = NULL;
+    for (unsigned i = 0; i < recording->missed->len; i++) {
+        const struct launch *launch = &g_array_index(recording->missed, struct launch, i);
+        missed = launch->pid == recording->pid ? launch->name : missed;
+    }
+    if (missed || !last)
+        error_set(error, MISSED, missed ? missed : "the command");
+    else if (last->has_own_malloc)
+        error_set(error, OWN_MALLOC, last->name);
+    else if (!top)
+        error_set(error, "%s never called malloc, so there is no trace; record a program that does",
+                  last->name);
+    else
+        return top;
+    return NULL;
+}
+
+/* out.trace.zst becomes out.3-cc1.trace.zst. */
+static const char *path_beside(const char *path, unsigned number, const char *program)
+{
+    const char *base = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *ending = strchrnul(base + 1, '.');
+    g_autofree char *name = g_strndup(program, 32);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-", '_');
+    return text_format("%.*s.%u-%s%s", (int)(ending - path), path, number, name, ending);
+}
+
+static void add_row(struct table *table, const struct process *process, const char *path)
+{
+    const char *command = process->command;
+    if (g_utf8_strlen(command, -1) > COMMAND_COLUMNS)
+        command = text_format("%s...", text_take(g_utf8_substring(command, 0, COMMAND_COLUMNS)));
+    table_add(table, text_name(path), text_count(process->request_count),
+              text_count(process->thread_count),
+              text_format("%s%s", process->is_fork ? "(forked) " : "", command));
+}
+
+static void note_gaps(const struct recording *recording)
+{
+    list_each (struct process, process, recording->processes) {
+        if (process->has_own_malloc && process->pid != recording->pid)
+            note(OWN_MALLOC, process->name);
+        if (process->is_cut_short)
+            note("%s passed the limit of a trace, which holds its first %s requests; for all of a "
+                 "run, record a shorter one",
+                 process->name, text_count(process->request_count));
+        if (process->is_running && process->pid)
+            note("%s outlived the command, so its trace ends early; have the command wait for it",
+                 process->name);
+    }
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < recording->missed->len; i++) {
+        struct launch *launch = &g_array_index(recording->missed, struct launch, i);
+        if (launch->pid != recording->pid && g_hash_table_add(named, launch->name))
+            note(MISSED, launch->name);
+    }
+    if (recording->failure_count)
+        note(
+            "forked processes that were not recorded: %u; they changed user or root folder, or ran "
+            "out of descriptors",
+            recording->failure_count);
+}
+
+static bool save_one(const struct process *process, const char *path, struct table *table,
+                     GError **error)
+{
+    if (!trace_writer_save(process->writer, process->comment->str, path, error))
+        return false;
+    add_row(table, process, path);
+    return true;
+}
+
+bool recording_save(const struct recording *recording, const char *path, GError **error)
+{
+    g_autoptr(GError) no_top = NULL;
+    const struct process *top = find_top(recording, &no_top);
+    struct table *table = table_new("lrrl", "trace", "requests", "threads", "command");
+    bool is_saved = !top || save_one(top, path, table, error);
+    /* Nothing belongs beside a device or a pipe. */
+    bool has_folder = path_is_file(path) || !g_file_test(path, G_FILE_TEST_EXISTS);
+    unsigned others = 0;
+    list_each (struct process, process, recording->processes)
+        if (is_saved && process != top && has_trace(process) && ++others && has_folder)
+            is_saved = save_one(process, path_beside(path, others, process->name), table, error);
+    g_autoptr(GString) listing = g_string_new(NULL);
+    table_as_text(table, listing);
+    if (is_saved && (top || others))
+        fputs(listing->str, stderr);
+    if (others && !has_folder)
+        note("other processes' traces that were not kept: %u; give -o a regular file", others);
+    note_gaps(recording);
+    return is_saved && (top || fail(error, "%s", no_top->message));
+}

@@ -1,0 +1,18 @@
+/* ledger.h - turns events, which name blocks by address, into requests that form a valid trace,
+ * whatever the events are. Ids are reused, so they stay below the most blocks ever live. */
+#pragma once
+#include "trace/event.h"
+#include "trace/trace.h"
+
+enum { LEDGER_MAX_REQUESTS = 3 };
+
+struct ledger;
+struct ledger *ledger_new(void);
+void ledger_free(struct ledger *ledger);
+
+/* Returns how many requests the event makes. A failed call and a free of NULL make none. */
+unsigned ledger_apply(struct ledger *ledger, const struct event *event,
+                      struct request requests[LEDGER_MAX_REQUESTS]);
+
+/* Appends a line for each kind of gap that there was. */
+void ledger_describe_gaps(const struct ledger *ledger, GString *text);
