@@ -26,12 +26,16 @@ const char *cache_folder(const char *name, GError **error)
     return NULL;
 }
 
-static const char *compiler(void) { return g_getenv("BENCH_CC") ? g_getenv("BENCH_CC") : "cc"; }
+static const char *compiler(const struct compilation *job)
+{
+    const char *chosen = g_getenv("BENCH_CC");
+    return job->uses_clang ? "clang" : chosen ? chosen : "cc";
+}
 
 static GPtrArray *command_for(const struct compilation *job)
 {
     GPtrArray *argv = g_ptr_array_new();
-    list_add(argv, compiler(), FLAGS);
+    list_add(argv, compiler(job), FLAGS);
     if (job->bits == 32)
         list_add(argv, "-m32");
     if (job->bool_interface)
@@ -89,7 +93,7 @@ static void add_extra_sources(const char *folder, const char *text, GPtrArray *s
 static bool find_key(struct compilation *job, GPtrArray *sources, const char **key, GError **error)
 {
     struct stat status = {0};
-    stat(text_take(g_find_program_in_path(compiler())), &status);
+    stat(text_take(g_find_program_in_path(compiler(job))), &status);
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     const char *tools = text_format("%s %d %ld %ld", job->recipe, job->is_library,
                                     (long)status.st_mtime, (long)status.st_size);
@@ -133,7 +137,7 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
 bool compile(struct compilation *job, GError **error)
 {
     const char *cache = cache_folder("objects", error), *key = NULL;
-    if (!cache || !tool_require(compiler(), "gcc", error))
+    if (!cache || !tool_require(compiler(job), "gcc", error))
         return false;
     g_autoptr(GPtrArray) command = command_for(job);
     g_ptr_array_add(command, NULL);

@@ -8,6 +8,7 @@ struct compilation {
     const char *headers; /* the folder whose headers come before ours */
     int bits;
     bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
+    bool uses_clang;     /* instead of $BENCH_CC or cc */
     bool bool_interface; /* which edition our headers declare */
 
     const char *output;  /* the file in the cache, or NULL if the compiler refused ... */

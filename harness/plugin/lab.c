@@ -46,7 +46,7 @@ static const char *probe_text(void)
         "#ifdef TRACEDIR\nconst char probe_folder[] = TRACEDIR;\n#endif\n"
         "#ifdef DEFAULT_TRACEFILES\nconst char probe_traces[][%d] = {DEFAULT_TRACEFILES};\n"
         "#include \"memlib.h\"\n#include \"mm.h\"\n"
-        "const double probe_bool = _Generic(mm_init(), _Bool: 1, default: 0);\n"
+        "const double probe_bool = _Generic(&mm_init, _Bool (*)(void): 1, default: 0);\n"
         "const double probe_int = _Generic(&mem_sbrk, void *(*)(int): 1, default: 0);\n#endif\n",
         NAME_BYTES);
     return text_take(g_string_free(text, FALSE));

@@ -4,6 +4,7 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/tool.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -83,22 +84,36 @@ struct plugin *plugin_new(const char *argument, int bits, GError **error)
     return lab_require_word_size(plugin.bits, error) ? g_memdup2(&plugin, sizeof plugin) : NULL;
 }
 
+/* The editions with a bool mm_init are often built with clang, which takes a `static const` as an
+ * array's size where gcc does not. */
+static bool compile_as_course(struct compilation *job, GError **error)
+{
+    if (!compile(job, error))
+        return false;
+    if (job->output || !job->bool_interface || !strstr(job->message, "variably modified"))
+        return true;
+    job->uses_clang = tool_require("clang", "clang", NULL);
+    job->message =
+        text_format("%s\nclang would accept this; install the package clang.", job->message);
+    return !job->uses_clang || compile(job, error);
+}
+
 /* A file with no mm.h of its own may be written for either interface, so it gets both of ours. */
 static bool compile_source(struct plugin *plugin, GError **error)
 {
-    struct compilation job = {.source = plugin->path,
-                              .headers = path_folder(plugin->path),
-                              .bits = plugin->bits,
-                              .is_library = true,
-                              .bool_interface = plugin->init_returns_bool};
-    if (!compile(&job, error))
+    const struct compilation first = {.source = plugin->path,
+                                      .headers = path_folder(plugin->path),
+                                      .bits = plugin->bits,
+                                      .is_library = true,
+                                      .bool_interface = plugin->init_returns_bool};
+    struct compilation job = first, other = first;
+    other.bool_interface = !first.bool_interface;
+    if (!compile_as_course(&job, error))
         return false;
-    if (!job.output && !path_is_file(path_join(job.headers, "mm.h"))) {
-        struct compilation other = job;
-        other.bool_interface = !job.bool_interface;
-        if (!compile(&other, error))
+    if (!job.output && !plugin->lab.folder && !path_is_file(path_join(job.headers, "mm.h"))) {
+        if (!compile_as_course(&other, error))
             return false;
-        /* If both fail, the interface that the file was not written for has more to say. */
+        /* If both fail, the wrong interface is the one that objects to mm_init itself. */
         if (other.output || (strstr(job.message, "mm_init") && !strstr(other.message, "mm_init"))) {
             job = other;
             plugin->init_returns_bool = job.bool_interface;

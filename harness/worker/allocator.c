@@ -167,8 +167,9 @@ void allocator_begin_pass(void)
         heap_reset();
         if (job.stop_pass == progress->pass && job.stop_op == NO_OP)
             raise(SIGTRAP);
+        /* Seoul National's mm_init takes a pointer, which may be NULL; the others ignore it. */
         bool ready = job.init_returns_bool ? ((bool (*)(void))init_function)()
-                                           : ((int (*)(void))init_function)() >= 0;
+                                           : ((int (*)(void *))init_function)(NULL) >= 0;
         if (!ready)
             fault_raise(FAULT_INIT, NULL);
     }
