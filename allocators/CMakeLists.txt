@@ -24,11 +24,32 @@ function(bundle name summary)
   set(catalog "${catalog}${name}\t${summary}\t${build}\n" PARENT_SCOPE)
 endfunction()
 
+# variant(FAMILY-NAME SUMMARY MACRO=VALUE) bundles a family's source with one policy changed.
+macro(variant name summary policy)
+  string(REGEX REPLACE "-.*" "" family ${name})
+  bundle(${name} "${summary}" SOURCES ${family}/mm.c DEFINES ${policy})
+endmacro()
+
 bundle(implicit "walks every block; first fit" SOURCES implicit/mm.c)
+variant(implicit-next "next fit" FIT=FIT_NEXT)
+variant(implicit-best "best fit" FIT=FIT_BEST)
+variant(implicit-deferred "merges only when a search fails" DEFERS_MERGING=true)
+
 bundle(explicit "one free list, newest first; first fit" SOURCES explicit/mm.c)
+variant(explicit-best "best fit" FIT=FIT_BEST)
+variant(explicit-worst "worst fit" FIT=FIT_WORST)
+variant(explicit-addr "the list in address order" ORDER=ORDER_ADDRESS)
+
 bundle(seglist "12 free lists by size; first fit" SOURCES seglist/mm.c)
+
 bundle(seglist_realloc "16 free lists by size; large blocks placed high; realloc in place"
        SOURCES seglist_realloc/mm.c)
+variant(seglist_realloc-addr "lists in address order" ORDER=ORDER_ADDRESS)
+variant(seglist_realloc-sorted "lists in order of size" ORDER=ORDER_SIZE)
+variant(seglist_realloc-nobuffer "realloc adds no buffer" BUFFER_BYTES=0)
+variant(seglist_realloc-notag "realloc reserves no neighbour" RESERVES=false)
+variant(seglist_realloc-lowsplit "every block placed low" HIGH_END_BYTES=0)
+variant(seglist_realloc-prev "realloc also grows into a free predecessor" GROWS_DOWN=true)
 
 file(WRITE ${folder}/catalog.tsv "${catalog}")
 install(FILES ${folder}/catalog.tsv DESTINATION ${BENCH_LIB}/allocators)

@@ -8,12 +8,12 @@ static void expect_published_heaps(const char *bits)
 {
     need_lab_traces();
     run(0,
-        "names=$(head -n 1 $FIXTURES/heap-bytes.tsv | cut -f 3- | xargs -n 1 | grep -v -)\n"
+        "names=$(head -n 1 $FIXTURES/heap-bytes.tsv | cut -f 3-)\n"
         "bench $names -t \"$BENCH_LAB_TRACES\" --bits %s --check-only --json | jq -r '.allocators "
         "| "
         "[[\"trace\", (.[0].traces[].name)], [\"peak_bytes\", (.[0].traces[].peak_bytes)], "
-        "(.[] | [.name, .traces[].heap_bytes])] | transpose[] | @tsv' | diff - <(cut -f 1-4,7- "
-        "$FIXTURES/heap-bytes.tsv)",
+        "(.[] | [.name, .traces[].heap_bytes])] | transpose[] | @tsv' | diff - "
+        "$FIXTURES/heap-bytes.tsv",
         bits);
     assert_stderr_has("left out: short1-bal.rep, short2-bal.rep");
 }

@@ -1,7 +1,8 @@
 /* core.h - mm.h for boundary-tagged blocks: splitting, merging and growth, as design.h directs.
  *
- * Free neighbours merge at once, except that a reserved block does not absorb one freed above it.
- * A reserved block follows a live one, so at most two free blocks ever touch.
+ * Unless the design defers it, free neighbours merge at once, except that a reserved block does not
+ * absorb one freed above it. A reserved block follows a live one, so at most two free blocks ever
+ * touch.
  */
 #pragma once
 #include <string.h>
@@ -60,6 +61,10 @@ static inline struct span core_merge_up(struct block *b)
 
 static inline void core_release(struct block *b)
 {
+    if (design.defers_merging) {
+        core_make_available((struct span){b, block_size(b)});
+        return;
+    }
     struct span span = core_merge_up(b);
     if (core_is_reserved(b))
         block_write(b, span.size, BLOCK_RESERVED);

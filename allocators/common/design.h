@@ -3,9 +3,23 @@
  * An allocator is one translation unit, so that all of this folds into its hot path. Its mm.c
  * includes core.h and inspect.h, which define the mm_ functions, and defines everything that is
  * declared here. Including lists.h supplies the index_ functions.
+ *
+ * A variant is the same mm.c built with one macro set, which the top of that file describes.
  */
 #pragma once
 #include "block.h"
+
+/* Which of the blocks that are large enough a search takes. Among equals, the first that it meets.
+ */
+enum fit {
+    FIT_FIRST,
+    FIT_NEXT, /* the first from where the last search ended; not for lists.h */
+    FIT_BEST,
+    FIT_WORST,
+};
+
+/* The order within a free list. */
+enum order { ORDER_NEWEST, ORDER_ADDRESS, ORDER_SIZE };
 
 struct design {
     uint32_t prefix_bytes;        /* the heap's size before its first growth; see heap.h */
@@ -13,6 +27,9 @@ struct design {
     uint32_t min_remainder_bytes; /* a fit is split when this much would remain */
     uint32_t high_end_bytes;      /* a block this large takes the high end of its fit; 0: none */
     bool reserves;                /* whether resize() ever sets BLOCK_RESERVED */
+    bool defers_merging;          /* whether free leaves merging to index_find() */
+    enum fit fit;
+    enum order order;
 };
 
 static const struct design design;

@@ -32,7 +32,7 @@ static inline const char *inspect_neighbours(struct block *b)
     bool follows_live = (below & BLOCK_USED) && below != HEAP_MARKER;
     if ((b->tag & BLOCK_RESERVED) && !follows_live)
         return "a reserved block does not follow a live one";
-    if (!block_is_used(b) && !(below & BLOCK_FLAGS))
+    if (!design.defers_merging && !block_is_used(b) && !(below & BLOCK_FLAGS))
         return "two free blocks were not merged";
     return NULL;
 }

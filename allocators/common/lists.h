@@ -1,4 +1,4 @@
-/* lists.h - an index of doubly linked lists, one per size class: front insertion, first fit.
+/* lists.h - an index of doubly linked lists, one per size class.
  *
  *   | tag | next | prev | ... | tag |
  *
@@ -6,6 +6,8 @@
  * its list, which is below every offset, so removal never has to work out a class.
  */
 #pragma once
+#include "bits.h"
+#include "fit.h"
 #include "inspect.h"
 
 enum { LISTS_MAX = 16 };
@@ -20,8 +22,6 @@ static uint32_t lists_occupied;
 
 static inline uint32_t *link_next(struct block *b) { return (uint32_t *)b->payload; }
 static inline uint32_t *link_prev(struct block *b) { return (uint32_t *)b->payload + 1; }
-
-static inline uint32_t floor_log2(uint32_t n) { return 31 ^ (uint32_t)__builtin_clz(n); }
 
 /* The list for a size class; the last list takes all the classes from its own upward. */
 static inline uint32_t lists_clamp(uint32_t size_class)
@@ -39,10 +39,18 @@ static inline void lists_toggle(uint32_t list)
 /* The fit within one list, or NULL. */
 static inline struct block *lists_search(uint32_t list, uint32_t size)
 {
+    struct block *fit = NULL;
     for (uint32_t at = lists_heads()[list]; at; at = *link_next(heap_block(at)))
-        if (heap_block(at)->tag >= size)
-            return heap_block(at);
-    return NULL;
+        if (fit_consider(&fit, heap_block(at), size))
+            break;
+    return fit;
+}
+
+/* Whether design.order puts `a` strictly before `b`. */
+static inline bool lists_precedes(const struct block *a, const struct block *b)
+{
+    return (design.order == ORDER_ADDRESS && a < b) ||
+           (design.order == ORDER_SIZE && a->tag < b->tag);
 }
 
 static inline void index_init(void)
@@ -56,13 +64,19 @@ static inline void index_init(void)
 static inline void index_insert(struct block *b)
 {
     uint32_t list = lists_class(b->tag);
-    uint32_t next = lists_heads()[list];
-    lists_heads()[list] = heap_offset(b);
+    uint32_t prev = list;
+    uint32_t *link = &lists_heads()[list];
+    while (*link && lists_precedes(heap_block(*link), b)) {
+        prev = *link;
+        link = link_next(heap_block(prev));
+    }
+    uint32_t next = *link;
+    *link = heap_offset(b);
     *link_next(b) = next;
-    *link_prev(b) = list;
+    *link_prev(b) = prev;
     if (next)
         *link_prev(heap_block(next)) = heap_offset(b);
-    else
+    else if (prev == list)
         lists_toggle(list);
 }
 
@@ -89,7 +103,8 @@ static inline struct block *index_find(uint32_t size)
         return fit;
     /* Every block in a later list is large enough. */
     uint32_t later = lists_occupied & (~1u << list);
-    return later ? heap_block(lists_heads()[__builtin_ctz(later)]) : NULL;
+    assert(design.fit == FIT_FIRST);
+    return later ? heap_block(lists_heads()[lowest_bit(later)]) : NULL;
 }
 
 /* A cycle cannot keep this going: the block where it closes has the wrong back link. */
@@ -107,6 +122,8 @@ static inline const char *lists_verify(uint32_t list, struct census *listed)
             return "a free list's links disagree";
         if (lists_class(b->tag) != list)
             return "a free block is in the wrong list";
+        if (prev != list && lists_precedes(b, heap_block(prev)))
+            return "a free list is out of order";
         census_add(listed, b);
     }
     return NULL;

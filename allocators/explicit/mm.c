@@ -3,10 +3,19 @@
 #include "../common/inspect.h"
 #include "../common/lists.h"
 
+#ifndef FIT /* -best and -worst */
+#define FIT FIT_FIRST
+#endif
+#ifndef ORDER /* -addr */
+#define ORDER ORDER_NEWEST
+#endif
+
 static const struct design design = {
     .prefix_bytes = 24,
     .first_growth_bytes = HEAP_MIN_GROWTH_BYTES,
     .min_remainder_bytes = BLOCK_MIN_BYTES,
+    .fit = FIT,
+    .order = ORDER,
 };
 
 static inline uint32_t lists_count(void) { return 1; }

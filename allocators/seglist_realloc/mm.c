@@ -8,9 +8,24 @@
 #include "../common/inspect.h"
 #include "../common/lists.h"
 
+#ifndef ORDER /* -addr and -sorted */
+#define ORDER ORDER_NEWEST
+#endif
+#ifndef BUFFER_BYTES /* -nobuffer */
+#define BUFFER_BYTES 128
+#endif
+#ifndef RESERVES /* -notag */
+#define RESERVES true
+#endif
+#ifndef HIGH_END_BYTES /* -lowsplit */
+#define HIGH_END_BYTES 100
+#endif
+#ifndef GROWS_DOWN /* -prev */
+#define GROWS_DOWN false
+#endif
+
 enum {
     LIST_COUNT = 16,
-    BUFFER_BYTES = 128,
     LOW_SLACK_BYTES = 256, /* a block with less than this beyond its target reserves the next */
 };
 
@@ -18,8 +33,9 @@ static const struct design design = {
     .prefix_bytes = 16,
     .first_growth_bytes = 64,
     .min_remainder_bytes = BLOCK_MIN_BYTES + BLOCK_ALIGN,
-    .high_end_bytes = 100,
-    .reserves = true,
+    .high_end_bytes = HIGH_END_BYTES,
+    .reserves = RESERVES,
+    .order = ORDER,
 };
 
 static uint32_t heads[LIST_COUNT];
@@ -54,6 +70,19 @@ static bool grow_in_place(struct block *b, uint32_t target)
     return true;
 }
 
+/* Slides `b` to the start of the free block below and gives it the free space on both sides. NULL,
+ * with nothing changed, when that would not reach `target`. */
+static struct block *grow_down(struct block *b, uint32_t target)
+{
+    bool below_is_available = !(*block_tag_below(b) & BLOCK_FLAGS);
+    if (!below_is_available || heap_offset(next_used(b)) - heap_offset(block_prev(b)) < target)
+        return NULL;
+    struct span span = core_merge_down(core_merge_up(b));
+    memmove(span.start->payload, b->payload, block_size(b) - BLOCK_TAG_BYTES);
+    block_write(span.start, span.size, BLOCK_USED);
+    return span.start;
+}
+
 /* A reserved free block leaves the index, so that searches never have to skip one. */
 static void reserve(struct block *b)
 {
@@ -67,8 +96,10 @@ static void reserve(struct block *b)
 static inline struct block *resize(struct block *b, uint32_t size)
 {
     uint32_t target = size + BUFFER_BYTES;
-    if (block_size(b) < target && !grow_in_place(b, target))
-        b = core_move(b, target);
+    if (block_size(b) < target && !grow_in_place(b, target)) {
+        struct block *slid = GROWS_DOWN ? grow_down(b, target) : NULL;
+        b = slid ? slid : core_move(b, target);
+    }
     if (b && design.reserves && block_size(b) - target < LOW_SLACK_BYTES)
         reserve(block_next(b));
     return b;

@@ -151,3 +151,16 @@ static void a_list_emptied_behind_the_bitmap_is_named(void)
 }
 
 void heads_suite(void) { RUN(a_list_emptied_behind_the_bitmap_is_named); }
+
+static void a_list_out_of_address_order_is_named(void)
+{
+    make_row(PAYLOAD_BYTES);
+    uint32_t *head = mem_heap_lo();
+    *head = offset_of(row[3]);
+    row[3][PREV] = 0;
+    row[3][NEXT] = offset_of(row[1]);
+    row[1][PREV] = offset_of(row[3]);
+    CHECK_BROKEN("a free list is out of order");
+}
+
+void order_suite(void) { RUN(a_list_out_of_address_order_is_named); }

@@ -11,9 +11,9 @@ static const struct suite {
     const char *name;
     void (*run)(void);
 } suites[] = {
-    {"workload", workload_suite}, {"limits", limits_suite},   {"extras", extras_suite},
-    {"checker", checker_suite},   {"tags", tags_suite},       {"links", links_suite},
-    {"heads", heads_suite},       {"realloc", realloc_suite},
+    {"workload", workload_suite}, {"limits", limits_suite}, {"extras", extras_suite},
+    {"checker", checker_suite},   {"tags", tags_suite},     {"links", links_suite},
+    {"heads", heads_suite},       {"order", order_suite},   {"realloc", realloc_suite},
 };
 
 void test_fail(const char *file, int line, const char *problem)
@@ -56,11 +56,12 @@ int main(int argc, char **argv)
     }
     for (int i = 1; i < argc; i++) {
         const struct suite *suite = suite_find(argv[i]);
-        if (!suite) {
+        if (suite) {
+            suite->run();
+        } else if (!policy_suite(argv[i])) {
             fprintf(stderr, "no suite is called %s\n", argv[i]);
             return 2;
         }
-        suite->run();
     }
     return 0;
 }
