@@ -11,7 +11,7 @@
 enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3 };
 
 /* Passes in one round take this long in all; starting its workers takes about as long again. */
-#define ROUND_SECS 0.012
+#define ROUND_SECS 0.008
 /* Cold caches and branch predictors matter only to a pass shorter than this. */
 #define WARM_UP_BELOW_NS 5000000
 #define MAX_PREFAULT_BYTES (UINT64_C(1) << 30)
@@ -75,8 +75,11 @@ static void run_passes(const struct plan *plan, struct runner *runner, unsigned 
 static void begin_trace(const struct plan *plan, struct runner *runner, unsigned rivals)
 {
     runner->worker = rounds_start_worker(plan, runner->cell);
-    if (!runner->worker->job.prefault_bytes)
-        run_passes(plan, runner, 0, 1); /* takes the page faults */
+    /* A pass to take the page faults, unless the heap is ready or the first turn's warm-up will. */
+    const struct cell *cell = runner->cell;
+    if (cell->plugin->interface == INTERFACE_LIBC ||
+        (!runner->worker->job.prefault_bytes && cell->replay.pass_ns >= WARM_UP_BELOW_NS))
+        run_passes(plan, runner, 0, 1);
     /* Every trace gets as many passes, so the ones that decide the total get the time. */
     double secs = MIN(ROUND_SECS, plan->settings.time / MIN_ROUNDS);
     double passes = secs * 1e9 / runner->round_ns;

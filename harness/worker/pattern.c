@@ -37,6 +37,9 @@ VECTORIZED static uint64_t words_differ(const loose_word *words, size_t count, u
                                         uint64_t step)
 {
     uint64_t difference = 0;
+    if (count >= 256) /* loads that straddle cache lines take twice as long */
+        for (; (uintptr_t)words % 64 >= 8; count--, next += step)
+            difference |= *words++ ^ next;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++, next += step)
         difference |= words[i] ^ next;
