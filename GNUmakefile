@@ -5,7 +5,7 @@ GATE_FLAGS ?=
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run plots test gate baseline clean
+.PHONY: all run plots test gate baseline benchmarks clean
 .NOTPARALLEL:
 
 all: $(BUILD)/Makefile
@@ -34,6 +34,10 @@ baseline: all
 	./bench --all -o results/next
 	./bench compare results/baseline.json results/next/results.json || [ $$? -eq 1 ]
 	cp results/next/results.json results/baseline.json
+
+# MDRIVER=path/to/lab/mdriver adds the side-by-side figures.
+benchmarks: all
+	@benchmarks/run.sh ./bench $(MDRIVER)
 
 clean:
 	rm -rf $(BUILD) bench
