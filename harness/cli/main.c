@@ -22,6 +22,9 @@ static const struct command {
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
     {"record", NULL, command_record, "record a real program's requests as a trace"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},
+    {"trace", "info", command_trace_info, "a trace's counts, peak, sizes and lifetimes"},
+    {"trace", "convert", command_trace_convert,
+     "import an mtrace or valgrind log; export for mdriver"},
 };
 
 static const char *full_name(const struct command *command)
