@@ -51,5 +51,7 @@ variant(seglist_realloc-notag "realloc reserves no neighbour" RESERVES=false)
 variant(seglist_realloc-lowsplit "every block placed low" HIGH_END_BYTES=0)
 variant(seglist_realloc-prev "realloc also grows into a free predecessor" GROWS_DOWN=true)
 
+bundle(quickfit "quick lists and headerless runs over best fit" SOURCES quickfit/mm.c)
+
 file(WRITE ${folder}/catalog.tsv "${catalog}")
 install(FILES ${folder}/catalog.tsv DESTINATION ${BENCH_LIB}/allocators)

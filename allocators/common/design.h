@@ -8,6 +8,7 @@
  */
 #pragma once
 #include "block.h"
+#include "census.h"
 
 /* Which of the blocks that are large enough a search takes. Among equals, the first that it meets.
  */
@@ -33,12 +34,6 @@ struct design {
 };
 
 static const struct design design;
-
-/* Identifies a set of blocks, whatever order they were counted in. */
-struct census {
-    uint32_t count;
-    uint32_t offset_sum;
-};
 
 /* The index finds available blocks. It holds each of them, except while the core is cutting or
  * merging one, and a block's tags do not change while it is in there. */

@@ -6,12 +6,6 @@
 #include "heap.h"
 #include "mm_extras.h"
 
-static inline void census_add(struct census *census, const struct block *b)
-{
-    census->count++;
-    census->offset_sum += heap_offset(b);
-}
-
 static inline const char *inspect_tags(struct block *b, const struct block *end)
 {
     uint32_t known_flags = BLOCK_USED | (design.reserves ? BLOCK_RESERVED : 0);
@@ -53,7 +47,7 @@ const char *mm_verify(void)
         if (broken)
             return broken;
         if (block_is_available(b))
-            census_add(&available, b);
+            census_add(&available, heap_offset(b));
     }
     return index_verify(available);
 }

@@ -124,7 +124,7 @@ static inline const char *lists_verify(uint32_t list, struct census *listed)
             return "a free block is in the wrong list";
         if (prev != list && lists_precedes(b, heap_block(prev)))
             return "a free list is out of order";
-        census_add(listed, b);
+        census_add(listed, at);
     }
     return NULL;
 }
@@ -139,7 +139,7 @@ static inline const char *index_verify(struct census available)
             return broken;
         occupied |= (uint32_t)(lists_heads()[list] != 0) << list;
     }
-    if (listed.count != available.count || listed.offset_sum != available.offset_sum)
+    if (!census_equal(listed, available))
         return "the free lists do not hold exactly the available blocks";
     if (lists_count() > 1 && occupied != lists_occupied)
         return "the bitmap of occupied lists is wrong";

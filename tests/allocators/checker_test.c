@@ -2,6 +2,7 @@
  * layouts of common/block.h and common/lists.h. */
 #include <string.h>
 
+#include "damage.h"
 #include "live.h"
 #include "test.h"
 #include "test_heap.h"
@@ -32,22 +33,10 @@ static void a_heap_overwritten_with_any_byte_is_reported(void)
     }
 }
 
-/* Besides the count, this shows that the checker neither strays from the heap nor hangs. */
 static void damage_to_single_words_is_survived_and_often_reported(void)
 {
-    static const uint32_t flips[] = {1, 2, 4, 8, 0x40, 0x80000000, 0xffffffff};
     make_row(40);
-    uint32_t *words = mem_heap_lo();
-    size_t reported = 0;
-    for (size_t at = 0; at < mem_heapsize() / sizeof *words; at++) {
-        for (size_t i = 0; i < COUNT(flips); i++) {
-            words[at] ^= flips[i];
-            reported += mm_verify() != NULL;
-            words[at] ^= flips[i];
-        }
-    }
-    CHECK(reported >= ROW_LENGTH);
-    CHECK_SOUND();
+    CHECK(damage_each_word(mem_heap_lo(), mem_heapsize()) >= ROW_LENGTH);
 }
 
 void checker_suite(void)
@@ -61,21 +50,6 @@ enum { PAYLOAD_BYTES = 16, BLOCK_BYTES = 24, HEADER = -1, NEXT = 0, PREV = 1, FO
 enum { USED = 1, RESERVED = 2 };
 
 static void set_tags(uint32_t *payload, uint32_t tag) { payload[HEADER] = payload[FOOTER] = tag; }
-
-static uint32_t offset_of(const uint32_t *payload)
-{
-    return (uint32_t)((const char *)payload - (char *)mem_heap_lo());
-}
-
-/* Overwrites one word, expects the checker to name `rule`, and repairs the word. */
-static void damage(uint32_t *word, uint32_t value, const char *rule)
-{
-    uint32_t saved = *word;
-    *word = value;
-    CHECK_BROKEN(rule);
-    *word = saved;
-    CHECK_SOUND();
-}
 
 static void damaged_markers_are_named(void)
 {

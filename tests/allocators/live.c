@@ -14,7 +14,9 @@ static struct live {
     unsigned char *payload;
     size_t size;
     const unsigned char *pattern;
-} table[LIVE_SLOTS];
+} table[LIVE_MAX_SLOTS];
+
+static size_t slot_limit; /* every slot from here on is empty */
 
 size_t live_random(size_t bound)
 {
@@ -49,7 +51,7 @@ static bool contains(const void *outer, size_t outer_bytes, const void *inner, s
 
 static bool overlaps_a_live_block(const void *payload, size_t size)
 {
-    for (const struct live *b = table; b < table + LIVE_SLOTS; b++)
+    for (const struct live *b = table; b < table + slot_limit; b++)
         if (contains(payload, size, b->payload, 1) || contains(b->payload, b->size, payload, 1))
             return true;
     return false;
@@ -58,6 +60,7 @@ static bool overlaps_a_live_block(const void *payload, size_t size)
 void live_start(size_t heap_limit_bytes)
 {
     memset(table, 0, sizeof table);
+    slot_limit = 0;
     test_heap_reset(heap_limit_bytes);
     CHECK(mm_init() >= 0);
     CHECK_SOUND();
@@ -70,6 +73,8 @@ void live_adopt(size_t slot, void *payload, size_t size)
     CHECK(contains(mem_heap_lo(), mem_heapsize(), payload, size));
     CHECK(!overlaps_a_live_block(payload, size));
     table[slot] = (struct live){payload, size, pick_pattern()};
+    if (slot >= slot_limit)
+        slot_limit = slot + 1;
     memcpy(payload, table[slot].pattern, smaller(size, PATTERN_BYTES));
 }
 
@@ -109,7 +114,7 @@ void live_free(size_t slot)
 
 void live_free_all(void)
 {
-    for (size_t slot = 0; slot < LIVE_SLOTS; slot++)
+    for (size_t slot = 0; slot < slot_limit; slot++)
         if (table[slot].payload)
             live_free(slot);
     live_check_walk();
@@ -133,7 +138,7 @@ static void visit(const struct mm_block *block, void *context)
     walk->used_count += block->used;
 
     size_t held = 0;
-    for (const struct live *b = table; b < table + LIVE_SLOTS; b++) {
+    for (const struct live *b = table; b < table + slot_limit; b++) {
         if (contains(block->start, block->bytes, b->payload, b->size)) {
             CHECK(b->size <= block->bytes - block->tag_bytes);
             held++;
@@ -147,7 +152,7 @@ void live_check_walk(void)
     struct walk walk = {0};
     mm_walk(visit, &walk);
     size_t live_count = 0;
-    for (size_t slot = 0; slot < LIVE_SLOTS; slot++)
+    for (size_t slot = 0; slot < slot_limit; slot++)
         live_count += table[slot].payload != NULL;
     CHECK(walk.used_count == live_count);
 }

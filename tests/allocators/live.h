@@ -8,7 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LIVE_SLOTS = 128 };
+enum {
+    LIVE_SLOTS = 128, /* what most tests use: every check costs more as blocks are added */
+    LIVE_MAX_SLOTS = 4096,
+};
 
 /* Empties the table and calls mm_init on a new heap. */
 void live_start(size_t heap_limit_bytes);

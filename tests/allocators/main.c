@@ -13,7 +13,8 @@ static const struct suite {
 } suites[] = {
     {"workload", workload_suite}, {"limits", limits_suite}, {"extras", extras_suite},
     {"checker", checker_suite},   {"tags", tags_suite},     {"links", links_suite},
-    {"heads", heads_suite},       {"order", order_suite},   {"realloc", realloc_suite},
+    {"heads", heads_suite},       {"order", order_suite},   {"quickfit", quickfit_suite},
+    {"realloc", realloc_suite},
 };
 
 void test_fail(const char *file, int line, const char *problem)

@@ -25,10 +25,11 @@ void limits_suite(void);
 void extras_suite(void);
 void checker_suite(void);
 
-void tags_suite(void);    /* for the layout of common/block.h */
-void links_suite(void);   /* for the layout of common/lists.h */
-void heads_suite(void);   /* for seglist, whose list heads start the heap */
-void order_suite(void);   /* for explicit-addr */
+void tags_suite(void);  /* for the layout of common/block.h */
+void links_suite(void); /* for the layout of common/lists.h */
+void heads_suite(void); /* for seglist, whose list heads start the heap */
+void order_suite(void); /* for explicit-addr */
+void quickfit_suite(void);
 void realloc_suite(void); /* for seglist_realloc */
 
 /* For a variant, given the part of its name after the "-". False when it has no test. */
