@@ -47,6 +47,15 @@ frame(x, y, w, h) = sprintf("set margins screen %f, screen %f, screen %f, screen
                             across(x), across(x + w), 1 - down(y + h), 1 - down(y))
 panel(i) = frame(left + i % columns * pitch_x, top + i / columns * pitch_y, plot_width, plot_height)
 
+# The same for a plot of bytes against a trace's requests, with its peak marked. It sets `unit`.
+history(label) = frame(left, top, plot_width, plot_height).sprintf("; \
+    power = floor(log(heap_bytes) / log(1024) - 0.1); power = power < 0 ? 0 : power; \
+    unit = 1024. ** power; \
+    set ylabel '%s ('.word('bytes KiB MiB GiB TiB', power + 1).')'; \
+    set xlabel 'Requests made' offset 0, 0.6; set xrange [0:requests]; set format x '%%.10g'; \
+    set arrow from peak_request, graph 0 to peak_request, graph 1 nohead dt 2 lc rgb ink front", \
+    label)
+
 # For `using`: a column of the rows that meet a condition.
 only(condition, n) = condition ? column(n) : NaN
 

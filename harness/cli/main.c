@@ -16,9 +16,11 @@ static const struct command {
     const char *summary;
 } commands[] = {
     {"list", NULL, command_list, "allocators, suites and scorings found here"},
-    {"plot", NULL, command_plot, "charts of a results file"},
+    {"plot", NULL, command_plot, "charts and report.html from a results file"},
     {"gate", NULL, command_gate, "measure a baseline again; fail on a regression"},
     {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
+    {"check", NULL, command_check, "hunt for a fault, and shrink it to a small trace"},
+    {"explain", NULL, command_explain, "where the memory went"},
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
     {"record", NULL, command_record, "record a real program's requests as a trace"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},

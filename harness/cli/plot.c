@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "report/charts.h"
 #include "report/gnuplot.h"
+#include "report/html.h"
 #include "util/files.h"
 #include "util/list.h"
 #include <stdio.h>
@@ -29,7 +30,7 @@ static const struct argp parser = {
         (const struct argp_option[]){{"output", 'o', "DIR", 0, "Write the charts there", 0}, {0}},
     .parser = parse,
     .args_doc = "RESULTS.json -o DIR",
-    .doc = "Draw a run's charts with gnuplot, as SVG and PNG.\v"
+    .doc = "Draw a run's charts with gnuplot, as SVG and PNG, and write report.html.\v"
            "Example:\n  bench --all -o out\n  bench plot out/results.json -o out",
 };
 
@@ -40,9 +41,11 @@ int command_plot(int argc, char **argv, GError **error)
     RESULTS_AUTO *results = gnuplot_require(error) ? results_read(arguments.results, error) : NULL;
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     if (!results || !folder_prepare_output(arguments.folder, error) ||
-        !charts_draw(results, arguments.folder, drawn, error))
+        !charts_draw(results, arguments.folder, drawn, error) ||
+        !html_write(results, drawn, arguments.folder, error))
         return STATUS_USAGE;
     list_each (const char, name, drawn)
         printf("%s.svg and .png\n", text_name(path_join(arguments.folder, name)));
+    puts(text_name(path_join(arguments.folder, HTML_FILE)));
     return STATUS_OK;
 }

@@ -222,7 +222,8 @@ struct fault *describe_fault(const struct plan *plan, const struct plugin *plugi
         fault->op = progress->op;
         fault->line = trace_line(trace, progress->op);
     }
-    backtrace_resolve(plugin, &scene.note, fault);
+    if (!plan->omits_backtraces)
+        backtrace_resolve(plugin, &scene.note, fault);
     if (fault->reproduce && progress->pass >= 1 && progress->pass <= 2 && kind != FAULT_TIMEOUT)
         fault->debug = text_format("%s --gdb %s%s", fault->reproduce,
                                    progress->op == NO_OP ? "init" : text_format("%u", progress->op),

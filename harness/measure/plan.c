@@ -170,7 +170,7 @@ static bool load_labs_traces(struct plan *plan, GError **error)
     return true;
 }
 
-static GStrv standard_traces(const struct plan *plan)
+GStrv plan_standard_traces(const struct plan *plan)
 {
     list_each (const struct plugin, plugin, plan->plugins)
         if (plugin->lab.folder)
@@ -195,7 +195,7 @@ static const char *name_trace_set(const GPtrArray *traces, bool are_chosen_files
 bool plan_load_traces(struct plan *plan, const struct choices *choices, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_auto(GStrv) standard = standard_traces(plan);
+    g_auto(GStrv) standard = plan_standard_traces(plan);
     list_each (const char, suite, choices->suites)
         if (!collect_suite(suite, paths, error))
             return false;

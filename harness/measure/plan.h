@@ -30,7 +30,9 @@ struct plan {
     struct settings settings;
     bool time_is_default; /* then timing may stop early, once it is precise */
     bool latency;
-    uint32_t check_every; /* requests between calls of the allocator's heap checker; 0: none */
+    uint32_t check_every;  /* requests between calls of the allocator's heap checker; 0: none */
+    uint32_t extra_passes; /* unchecked ones, after the two that check */
+    bool omits_backtraces;
     double hang_secs;
     const char *options; /* those that a command needs in order to repeat a fault */
 };
@@ -47,6 +49,9 @@ struct plugin *plan_add_plugin(struct plan *plan, const char *argument, int bits
 bool plan_choose_edition(struct plan *plan, const struct choices *choices, GError **error);
 bool plan_load_traces(struct plan *plan, const struct choices *choices, GError **error);
 bool plan_build(struct plan *plan, GError **error);
+
+/* The course's list: the first lab folder's, else the edition's. */
+GStrv plan_standard_traces(const struct plan *plan);
 
 /* The heap that an allocator gets on this trace; 0 is all that a worker can reserve. */
 uint64_t plan_heap_limit(const struct plan *plan, const struct trace *trace);

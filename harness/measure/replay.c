@@ -32,9 +32,7 @@ static const char *output_of(struct worker *worker)
     return text_lines(text->str);
 }
 
-/* The allocator shares the worker's memory, so what the worker reports is held against the trace.
- */
-static bool is_believable(const struct worker *worker, const struct trace *trace)
+* / bool replay_is_believable(const struct worker *worker, const struct trace *trace)
 {
     const struct mailbox *mailbox = worker->mailbox;
     uint64_t bytes = mailbox->footprint_bytes, limit = worker->job.heap_limit;
@@ -61,9 +59,14 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
         replay.fault = kind == FAULT_CORRUPT || kind == FAULT_REALLOC_DATA
                            ? trace_damage(plan, plugin, trace, worker)
                            : describe_fault(plan, plugin, trace, worker);
-    } else if (!is_believable(worker, trace)) {
+    } else if (!replay_is_believable(worker, trace)) {
         replay.fault = describe_false_report(plan, plugin, trace);
+    } else if (plan->extra_passes) {
+        worker->mailbox->timed_passes = plan->extra_passes;
+        if (!worker_run(worker, COMMAND_TIME))
+            replay.fault = describe_fault(plan, plugin, trace, worker);
     }
+    replay.heap_was_full = mailbox->heap.refused > 0;
     replay.footprint_bytes = mailbox->footprint_bytes;
     replay.startup_bytes = mailbox->startup_bytes;
     replay.pass_ns = CLAMP(mailbox->pass_ns, 1, worker->cpu_ns + 1);

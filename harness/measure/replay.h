@@ -4,6 +4,7 @@
 
 struct replay {
     struct fault *fault; /* NULL if it is valid; the caller frees it */
+    bool heap_was_full;  /* mem_sbrk had refused to grow it in the last pass */
     uint64_t footprint_bytes, startup_bytes;
     uint64_t pass_ns; /* of the address pass: a first guess at a timed pass */
     uint64_t cpu_ns;
@@ -14,6 +15,9 @@ struct replay {
 
 struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
                            const struct trace *trace, size_t output_cap);
+
+/* The allocator shares the worker's memory, so what a worker reports is held against the trace. */
+bool replay_is_believable(const struct worker *worker, const struct trace *trace);
 
 /* A worker that has only loaded the allocator, so its mailbox describes it. NULL if that failed. */
 struct worker *replay_load(const struct plugin *plugin);

@@ -188,11 +188,13 @@ static bool tick(struct worker *worker, struct watch *watch)
         return (watch->grace_ns += TICK_NS) < 10 * (uint64_t)TICK_NS;
     if (!worker->pid)
         return watch->total_ns < 600 * (uint64_t)TICK_NS;
-    /* An allocator that sleeps uses no CPU time, so the wall clock has a limit too. */
+    /* An allocator that sleeps uses no CPU time, so the wall clock has a limit too. A request that
+     * is stuck gets its full time, to tell a hang from a timeout. */
+    bool is_late = worker->cpu_ns > worker->cpu_limit_ns ||
+                   watch->total_ns > 4 * worker->cpu_limit_ns + worker->hang_ns;
     if (watch->still_ns >= worker->hang_ns)
         worker->verdict = FAULT_HANG;
-    else if (worker->cpu_ns > worker->cpu_limit_ns ||
-             watch->total_ns > 4 * worker->cpu_limit_ns + worker->hang_ns)
+    else if (is_late && !watch->still_ns)
         worker->verdict = FAULT_TIMEOUT;
     if (worker->verdict)
         kill(worker->pid, SIGUSR1); /* it notes where it is, and exits */

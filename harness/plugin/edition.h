@@ -8,6 +8,7 @@ struct edition {
     const char *summary;
     const char *marker; /* a macro of its config.h that no later row's has */
     bool init_returns_bool, sbrk_takes_int;
+    bool frees_null;       /* its handout promises that mm_free(NULL) does nothing */
     bool heap_from_malloc; /* its base is then just past a page start */
     uint64_t heap_address; /* 0: anywhere */
     const char *traces;    /* the standard list, separated by spaces */

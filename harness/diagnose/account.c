@@ -1,0 +1,256 @@
+#include "diagnose/account.h"
+#include "report/schema.h"
+#include "util/list.h"
+#include <math.h>
+
+enum { SAMPLE_BLOCKS = 4, MAX_OVERHEAD = 80, SIZE_CLASSES = 65 };
+
+#define F(...) FIELD(struct part, __VA_ARGS__)
+static const struct schema part_schema =
+    SCHEMA(struct part, F(kind, NAME), F(bytes, INT), F(index_points, REAL));
+#undef F
+
+#define F(member) FIELD(struct growth, member, INT)
+static const struct schema growth_schema =
+    SCHEMA(struct growth, FIELD(struct growth, request, NAME), F(count), F(grown_bytes),
+           F(min_size), F(max_size), F(first_op), F(first_line));
+#undef F
+
+#define F(member) FIELD(struct stretch, member, INT)
+static const struct schema stretch_schema =
+    SCHEMA(struct stretch, F(offset), F(size), F(gap_bytes));
+#undef F
+
+#define F(member) FIELD(struct holes, member, INT)
+static const struct schema holes_schema =
+    SCHEMA(struct holes, F(count), F(typical_bytes), F(largest_bytes));
+#undef F
+
+#define F(member) FIELD(struct reallocs, member, INT)
+static const struct schema reallocs_schema =
+    SCHEMA(struct reallocs, F(count), F(moves), F(copied_bytes));
+#undef F
+
+#define F(...) FIELD(struct account, __VA_ARGS__)
+static const struct schema account_schema = SCHEMA(
+    struct account, F(schema, INT), F(allocator, NAME), F(bits, INT), F(trace, NAME), F(ops, INT),
+    F(peak_op, INT), F(peak_line, INT), F(peak_bytes, INT), F(heap_bytes, INT), F(util, REAL),
+    F(live_blocks, INT), F(basis, NAME), F(parts, LIST, .schema = &part_schema),
+    F(holes, STRUCT, .schema = &holes_schema), F(sample, LIST, .schema = &stretch_schema),
+    F(growths, INT), F(needless_growths, LIST, .schema = &growth_schema),
+    F(reallocs, STRUCT, .schema = &reallocs_schema), F(largest_loss, NAME), F(summary, TEXT));
+#undef F
+
+void account_free(struct account *account) { schema_free(&account_schema, account); }
+char *account_to_json(const struct account *account)
+{
+    return schema_write(&account_schema, account, ".");
+}
+
+static int compare_int64(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* The blocks live at the peak, in address order; the last one's gap reaches the end of the heap. */
+static GArray *blocks_at_peak(const struct trace *trace, const struct step_note *steps)
+{
+    g_autofree struct stretch *slots = g_new0(struct stretch, trace->slot_count);
+    for (uint32_t i = 0; i <= trace->peak_op; i++)
+        slots[trace->ops[i].slot] =
+            (struct stretch){(int64_t)steps[i].offset, (int64_t)trace->ops[i].size, 0};
+    GArray *blocks = g_array_new(FALSE, FALSE, sizeof(struct stretch));
+    for (uint32_t slot = 0; slot < trace->slot_count; slot++)
+        if (slots[slot].size)
+            g_array_append_val(blocks, slots[slot]);
+    g_array_sort(blocks, compare_int64);
+    int64_t above = (int64_t)steps[trace->peak_op].heap_bytes;
+    for (guint i = blocks->len; i-- > 0;) {
+        struct stretch *block = &g_array_index(blocks, struct stretch, i);
+        block->gap_bytes = above - block->offset - block->size;
+        above = block->offset;
+    }
+    return blocks;
+}
+
+static void add_part(struct account *account, const char *kind, int64_t bytes)
+{
+    list_add(account->parts, g_memdup2(&(struct part){kind, bytes, NAN}, sizeof(struct part)));
+}
+
+/* Tags and padding make gaps of nearly one size. A gap that could also hold the smallest free block
+ * is a hole. */
+static int64_t smallest_hole(const GArray *blocks, int64_t alignment)
+{
+    int64_t smallest = MAX_OVERHEAD;
+    for (guint i = 0; i + 1 < blocks->len; i++)
+        smallest = MIN(smallest, g_array_index(blocks, struct stretch, i).gap_bytes);
+    return MIN(smallest + alignment + 16, MAX_OVERHEAD);
+}
+
+static void take_sample(struct account *account, const GArray *blocks)
+{
+    guint centre = 0;
+    while (centre + 1 < blocks->len &&
+           g_array_index(blocks, struct stretch, centre).gap_bytes != account->holes.typical_bytes)
+        centre++;
+    guint first = MIN(centre, MAX(blocks->len, SAMPLE_BLOCKS) - SAMPLE_BLOCKS);
+    for (guint i = first; i < MIN(first + SAMPLE_BLOCKS, blocks->len); i++)
+        list_add(account->sample,
+                 g_memdup2(&g_array_index(blocks, struct stretch, i), sizeof(struct stretch)));
+}
+
+/* Returns the bytes in holes, which include the stretch below the first block. The typical hole is
+ * the one that the middle byte of them all lies in. */
+static int64_t find_holes(struct account *account, const GArray *blocks, int64_t alignment)
+{
+    g_autoptr(GArray) holes = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    int64_t smallest = smallest_hole(blocks, alignment), total = 0, seen = 0;
+    for (guint i = 0; i < blocks->len; i++) {
+        const struct stretch *block = &g_array_index(blocks, struct stretch, i);
+        int64_t below = i ? block[-1].gap_bytes : block->offset;
+        if (below >= (i ? smallest : 4 * MAX_OVERHEAD)) {
+            g_array_append_val(holes, below);
+            total += below;
+        }
+    }
+    g_array_sort(holes, compare_int64);
+    account->holes = (struct holes){holes->len, -1, -1};
+    for (guint i = 0; i < holes->len; i++) {
+        account->holes.largest_bytes = g_array_index(holes, int64_t, i);
+        if (2 * seen < total)
+            account->holes.typical_bytes = account->holes.largest_bytes;
+        seen += account->holes.largest_bytes;
+    }
+    take_sample(account, blocks);
+    return total;
+}
+
+/* A walker whose blocks do not fit the heap and the payloads is not believed. */
+static bool split_by_walk(struct account *account, const struct mailbox *mailbox, uint64_t heap)
+{
+    struct walk_note walk = mailbox->walk;
+    if (!mailbox->walked || walk.used_bytes > heap || walk.free_bytes > heap - walk.used_bytes ||
+        walk.tag_bytes > walk.used_bytes ||
+        walk.used_bytes - walk.tag_bytes < (uint64_t)account->peak_bytes)
+        return false;
+    add_part(account, "tags", (int64_t)walk.tag_bytes);
+    add_part(account, "padding", (int64_t)(walk.used_bytes - walk.tag_bytes) - account->peak_bytes);
+    add_part(account, "tables", (int64_t)(heap - walk.used_bytes - walk.free_bytes));
+    add_part(account, "free", (int64_t)walk.free_bytes);
+    return true;
+}
+
+/* Returns what a block costs beyond its payload, on average. */
+static double split_heap(struct account *account, const struct trace *trace,
+                         const struct worker *worker)
+{
+    const struct mailbox *mailbox = worker->mailbox;
+    g_autoptr(GArray) blocks = blocks_at_peak(trace, mailbox->steps);
+    int64_t heap = (int64_t)mailbox->steps[trace->peak_op].heap_bytes;
+    int64_t hole_bytes = find_holes(account, blocks, worker->job.alignment);
+    int64_t top =
+        blocks->len ? g_array_index(blocks, struct stretch, blocks->len - 1).gap_bytes : heap;
+    int64_t overhead = heap - account->peak_bytes - hole_bytes - top;
+    account->live_blocks = blocks->len;
+    add_part(account, "payload", account->peak_bytes);
+    account->basis = split_by_walk(account, mailbox, (uint64_t)heap) ? "walker" : "addresses";
+    if (account->parts->len == 1) {
+        add_part(account, "overhead", overhead);
+        add_part(account, "holes", hole_bytes);
+        add_part(account, "top", top);
+    }
+    add_part(account, "later-growth", account->heap_bytes - heap);
+    return (double)overhead / MAX(blocks->len, 1);
+}
+
+static void price_parts(struct account *account, const struct scoring *scoring)
+{
+    double slope = 100 * scoring->util_weight / (scoring->util_max - scoring->util_min);
+    int64_t most = 0;
+    for (guint i = 1; i < account->parts->len; i++) {
+        struct part *part = account->parts->pdata[i];
+        part->index_points =
+            slope * ((double)account->peak_bytes / (double)(account->heap_bytes - part->bytes) -
+                     account->util);
+        if (part->bytes > most) {
+            most = part->bytes;
+            account->largest_loss = part->kind;
+        }
+    }
+}
+
+static void note_growth(struct growth *growth, const struct trace *trace, uint32_t op,
+                        int64_t bytes)
+{
+    int64_t size = (int64_t)trace->ops[op].size;
+    if (!growth->count++)
+        *growth = (struct growth){op_name(trace->ops[op].kind), 1, 0, size, size, op,
+                                  trace_line(trace, op)};
+    growth->grown_bytes += bytes;
+    growth->min_size = MIN(growth->min_size, size);
+    growth->max_size = MAX(growth->max_size, size);
+}
+
+static int largest_growth_first(const void *a, const void *b)
+{
+    return compare_int64(&(*(struct growth *const *)b)->grown_bytes,
+                         &(*(struct growth *const *)a)->grown_bytes);
+}
+
+/* A growing block is one story whatever its size; other requests are grouped by powers of two. */
+static void follow_requests(struct account *account, const struct trace *trace,
+                            const struct mailbox *mailbox, double overhead)
+{
+    g_autofree struct stretch *slots = g_new0(struct stretch, trace->slot_count);
+    g_autofree struct growth *groups = g_new0(struct growth, OP_KINDS * SIZE_CLASSES);
+    int64_t heap = (int64_t)mailbox->init_heap_bytes, live = 0, blocks = 0;
+    account->growths = 0;
+    account->reallocs = (struct reallocs){0};
+    for (uint32_t i = 0; i < trace->op_count; i++) {
+        const struct op *op = &trace->ops[i];
+        struct stretch old = slots[op->slot],
+                       new = {(int64_t)mailbox->steps[i].offset, (int64_t)op->size, 0};
+        int64_t grown = (int64_t)mailbox->steps[i].heap_bytes - heap;
+        double free_bytes = (double)(heap - live) - overhead * (double)(blocks + 1);
+        account->growths += grown > 0;
+        if (grown > 0 && free_bytes >= (double)(new.size - old.size))
+            note_growth(&groups[op->kind * SIZE_CLASSES + (old.size ? 0 : g_bit_storage(op->size))],
+                        trace, i, grown);
+        if (old.size && new.size) {
+            account->reallocs.count++;
+            account->reallocs.moves += new.offset != old.offset;
+            account->reallocs.copied_bytes +=
+                new.offset != old.offset ? MIN(old.size, new.size) : 0;
+        }
+        heap += grown;
+        live += new.size - old.size;
+        blocks += (new.size > 0) - (old.size > 0);
+        slots[op->slot] = new;
+    }
+    for (int i = 0; i < OP_KINDS * SIZE_CLASSES; i++)
+        if (groups[i].count)
+            list_add(account->needless_growths, g_memdup2(&groups[i], sizeof *groups));
+    g_ptr_array_sort(account->needless_growths, largest_growth_first);
+}
+
+struct account *account_new(const struct plan *plan, const struct worker *worker)
+{
+    const struct plugin *plugin = plan->plugins->pdata[0];
+    const struct trace *trace = plan->traces->pdata[0];
+    struct account *account = schema_new(&account_schema);
+    account->schema = RESULTS_SCHEMA;
+    account->allocator = plugin->name;
+    account->bits = plugin->bits;
+    account->trace = trace->name;
+    account->ops = trace->op_count;
+    account->peak_op = trace->peak_op;
+    account->peak_line = trace_line(trace, trace->peak_op);
+    account->peak_bytes = (int64_t)trace->peak_bytes;
+    account->heap_bytes = (int64_t)worker->mailbox->footprint_bytes;
+    account->util = (double)account->peak_bytes / (double)account->heap_bytes;
+    follow_requests(account, trace, worker->mailbox, split_heap(account, trace, worker));
+    price_parts(account, &plan->edition.scoring);
+    return account;
+}

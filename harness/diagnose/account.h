@@ -1,0 +1,52 @@
+/* account.h - where a heap's bytes went, from the addresses that an allocator returned. Members are
+ * named as their JSON keys; docs/debugging.md describes each. */
+#pragma once
+#include "measure/worker.h"
+
+struct part {
+    const char *kind;
+    int64_t bytes;
+    double index_points; /* gained on this trace alone if these bytes were saved */
+};
+
+/* Requests of one kind and like sizes that grew the heap although enough bytes were free. */
+struct growth {
+    const char *request;
+    int64_t count, grown_bytes, min_size, max_size, first_op, first_line;
+};
+
+/* A live block and the gap above it. */
+struct stretch {
+    int64_t offset, size, gap_bytes;
+};
+
+struct holes {
+    int64_t count, typical_bytes, largest_bytes;
+};
+
+struct reallocs {
+    int64_t count, moves, copied_bytes;
+};
+
+struct account {
+    int64_t schema;
+    const char *allocator, *trace;
+    int64_t bits, ops, peak_op, peak_line, peak_bytes, heap_bytes, live_blocks;
+    double util;
+    const char *basis; /* "walker" or "addresses" */
+    GPtrArray *parts;  /* of struct part; they add up to heap_bytes, payload first */
+    struct holes holes;
+    GPtrArray *sample; /* of struct stretch, at the peak, around a typical hole */
+    int64_t growths;
+    GPtrArray *needless_growths; /* of struct growth, the largest first */
+    struct reallocs reallocs;
+    const char *largest_loss; /* a part's kind; NULL if nothing is wasted */
+    const char *summary;
+};
+
+/* `worker` has finished a checking run with `walk_op` set to the trace's peak. */
+struct account *account_new(const struct plan *plan, const struct worker *worker);
+void account_free(struct account *account);
+
+/* Free it with g_free. */
+char *account_to_json(const struct account *account);

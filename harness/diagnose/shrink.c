@@ -1,0 +1,157 @@
+#include "diagnose/shrink.h"
+#include "diagnose/script.h"
+#include "measure/replay.h"
+#include "util/clock.h"
+#include "util/progress.h"
+
+enum { PAIRS_BELOW = 40 };
+
+struct shrinker {
+    struct plan plan;
+    const struct plugin *plugin;
+    const char *kind;
+    bool heap_may_fill; /* only if that is the fault being shrunk */
+    uint64_t deadline_ns;
+    GArray *best;
+    unsigned gains;
+};
+
+static bool has_time(const struct shrinker *shrinker)
+{
+    return clock_now_ns() < shrinker->deadline_ns;
+}
+
+/* Takes `candidate`, and makes it the best if it still fails. */
+static bool attempt(struct shrinker *shrinker, GArray *candidate)
+{
+    TRACE_AUTO *trace = has_time(shrinker) ? script_to_trace(candidate) : NULL;
+    g_array_unref(candidate);
+    if (!trace || !trace->op_count)
+        return false;
+    struct replay replay = replay_check(&shrinker->plan, shrinker->plugin, trace, 0);
+    bool fails = replay.fault && replay.fault->kind == shrinker->kind &&
+                 (shrinker->heap_may_fill || !replay.heap_was_full);
+    fault_free(replay.fault);
+    if (fails) {
+        g_array_unref(shrinker->best);
+        shrinker->best = script_from_trace(trace);
+        shrinker->gains++;
+        progress_show("shrinking, requests left:", trace->op_count, 0);
+    }
+    return fails;
+}
+
+static bool cut_requests(struct shrinker *shrinker, guint first, guint count)
+{
+    GArray *script = g_array_copy(shrinker->best);
+    return attempt(shrinker, g_array_remove_range(script, first, MIN(count, script->len - first)));
+}
+
+/* Every request of `count` blocks. */
+static bool cut_blocks(struct shrinker *shrinker, guint first, guint count)
+{
+    GArray *script = g_array_new(FALSE, FALSE, sizeof(struct step));
+    for (guint i = 0; i < shrinker->best->len; i++) {
+        const struct step *step = script_step(shrinker->best, i);
+        if (step->request.id <= first || step->request.id > first + count)
+            g_array_append_vals(script, step, 1);
+    }
+    return attempt(shrinker, script);
+}
+
+static guint count_requests(const GArray *script) { return script->len; }
+
+static guint count_blocks(const GArray *script)
+{
+    guint blocks = 0;
+    for (guint i = 0; i < script->len; i++)
+        blocks += script_step(script, i)->is_first;
+    return blocks;
+}
+
+/* Tries without each half, then without each quarter, and so on. */
+static void cut_in_chunks(struct shrinker *shrinker, guint (*count)(const GArray *),
+                          bool (*cut)(struct shrinker *, guint first, guint count))
+{
+    for (guint chunk = count(shrinker->best) / 2; chunk > 0; chunk /= 2)
+        for (guint at = 0; at < count(shrinker->best) && has_time(shrinker);)
+            at += cut(shrinker, at, chunk) ? 0 : chunk;
+}
+
+/* Two requests may only go together, such as a free and the allocation that fills its place. */
+static void cut_pairs(struct shrinker *shrinker)
+{
+    for (guint i = 0; i < shrinker->best->len; i++)
+        for (guint j = i + 1; j < shrinker->best->len; j++)
+            attempt(shrinker,
+                    g_array_remove_index(g_array_remove_index(g_array_copy(shrinker->best), j), i));
+}
+
+/* Two neighbours may do as one block of both their sizes. */
+static void fuse_blocks(struct shrinker *shrinker)
+{
+    for (guint i = 0; i < shrinker->best->len; i++)
+        for (guint j = 0; j < shrinker->best->len && i < shrinker->best->len; j++) {
+            uint64_t size = script_step(shrinker->best, j)->request.size;
+            if (i == j || !size || !script_step(shrinker->best, i)->request.size)
+                continue;
+            GArray *script = g_array_copy(shrinker->best);
+            script_step(script, i)->request.size += size;
+            attempt(shrinker, g_array_remove_index(script, j));
+        }
+}
+
+static bool resize(struct shrinker *shrinker, guint index, uint64_t size)
+{
+    GArray *script = g_array_copy(shrinker->best);
+    script_step(script, index)->request.size = size;
+    return attempt(shrinker, script);
+}
+
+static void lower_sizes(struct shrinker *shrinker)
+{
+    for (guint i = 0; i < shrinker->best->len; i++) {
+        uint64_t size = script_step(shrinker->best, i)->request.size;
+        if (size <= 1 || resize(shrinker, i, 1))
+            continue;
+        for (uint64_t step = UINT64_C(1) << (g_bit_storage(size) - 1); step > 0; step /= 2)
+            if (step < size && resize(shrinker, i, size - step))
+                size -= step;
+    }
+}
+
+struct trace *shrink(const struct plan *plan, const struct plugin *plugin,
+                     const struct trace *trace, const struct fault *fault, double seconds)
+{
+    struct shrinker shrinker = {.plan = *plan,
+                                .plugin = plugin,
+                                .kind = fault->kind,
+                                .deadline_ns = clock_now_ns() + (uint64_t)(seconds * 1e9),
+                                .best = script_from_trace(trace)};
+    shrinker.plan.omits_backtraces = true;
+    shrinker.plan.hang_secs = 0.05; /* the caller confirms a hang with the full wait */
+    struct replay first = replay_check(&shrinker.plan, plugin, trace, 0);
+    shrinker.heap_may_fill = first.heap_was_full;
+    fault_free(first.fault);
+    if (!g_str_equal(fault->kind, "hang"))
+        shrinker.plan.hang_secs = 0.25;
+
+    guint needed = (guint)MAX(fault->op + 1, 1);
+    if (needed < shrinker.best->len)
+        cut_requests(&shrinker, needed, shrinker.best->len);
+    do {
+        shrinker.gains = 0;
+        cut_in_chunks(&shrinker, count_blocks, cut_blocks);
+        cut_in_chunks(&shrinker, count_requests, cut_requests);
+        if (!shrinker.gains && shrinker.best->len < PAIRS_BELOW)
+            cut_pairs(&shrinker);
+        if (!shrinker.gains && shrinker.best->len < PAIRS_BELOW)
+            fuse_blocks(&shrinker);
+        if (!shrinker.gains)
+            lower_sizes(&shrinker);
+    } while (shrinker.gains && has_time(&shrinker));
+    progress_clear();
+    struct trace *small = script_to_trace(shrinker.best);
+    g_array_unref(shrinker.best);
+    return small;
+}

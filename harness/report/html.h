@@ -1,0 +1,9 @@
+/* html.h - a run as one page that needs no other file and no script. */
+#pragma once
+#include "report/results.h"
+
+#define HTML_FILE "report.html"
+
+/* `charts` names the SVG files in `folder` to take in. */
+bool html_write(const struct results *results, const GPtrArray *charts, const char *folder,
+                GError **error);
