@@ -32,7 +32,7 @@ static const char *output_of(struct worker *worker)
     return text_lines(text->str);
 }
 
-* / bool replay_is_believable(const struct worker *worker, const struct trace *trace)
+bool replay_is_believable(const struct worker *worker, const struct trace *trace)
 {
     const struct mailbox *mailbox = worker->mailbox;
     uint64_t bytes = mailbox->footprint_bytes, limit = worker->job.heap_limit;
