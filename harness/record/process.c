@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { BATCH = CHANNEL_EVENTS / 8, COMMENT_BYTES = 1 << 16 };
+enum { BATCH = CHANNEL_EVENTS / 8, AHEAD = 12, COMMENT_BYTES = 1 << 16 };
 #define STALL_NS UINT64_C(2000000000)
 
 struct process *process_new(int fd, uint32_t index, const char *path, uint64_t request_limit)
@@ -53,11 +53,13 @@ static void convert(struct process *process, struct event event)
 /* Stops at `end`, or at a ticket whose event is not written yet. */
 static void read_until(struct process *process, uint64_t end)
 {
+    struct ring_entry *ring = process->channel->ring;
     uint64_t ticket = process->read_count;
     for (; ticket < end; ticket++) {
-        struct ring_entry *entry = &process->channel->ring[ticket % CHANNEL_EVENTS];
+        struct ring_entry *entry = &ring[ticket % CHANNEL_EVENTS];
         if (atomic_load_explicit(&entry->stamp, memory_order_acquire) != ticket + 1)
             break;
+        ledger_prefetch(process->ledger, ring[(ticket + AHEAD) % CHANNEL_EVENTS].event.address);
         convert(process, entry->event);
     }
     process->read_count = ticket;

@@ -15,6 +15,9 @@ struct ledger {
     uint64_t unknown_count, unfreed_count;
 };
 
+/* While the table is small, keeping it nearly empty spares mispredicted branches. */
+enum { SPARSE_CELLS = 1 << 18 };
+
 static size_t home_of(const struct ledger *ledger, uint64_t address)
 {
     return (address * RANDOM_STEP) >> __builtin_clzll(ledger->mask);
@@ -62,7 +65,7 @@ static uint64_t new_id(struct ledger *ledger)
 {
     if (ledger->spare_count)
         return ledger->spare_ids[--ledger->spare_count];
-    if (ledger->id_count > ledger->mask / 3)
+    if (ledger->id_count > ledger->mask / (ledger->mask < SPARSE_CELLS ? 8 : 3))
         resize(ledger, 2 * (ledger->mask + 1));
     return ledger->id_count++;
 }
@@ -113,6 +116,11 @@ unsigned ledger_apply(struct ledger *ledger, const struct event *event,
             (struct request){kind == OP_REALLOC && !event->size ? OP_MALLOC : kind, id, event->size,
                              kind == OP_MEMALIGN ? valid_alignment(event->old) : 0};
     return count;
+}
+
+void ledger_prefetch(const struct ledger *ledger, uint64_t address)
+{
+    __builtin_prefetch(&ledger->cells[home_of(ledger, address)]);
 }
 
 void ledger_describe_gaps(const struct ledger *ledger, GString *text)

@@ -14,5 +14,8 @@ void ledger_free(struct ledger *ledger);
 unsigned ledger_apply(struct ledger *ledger, const struct event *event,
                       struct request requests[LEDGER_MAX_REQUESTS]);
 
+/* A hint that an event for `address` is coming. */
+void ledger_prefetch(const struct ledger *ledger, uint64_t address);
+
 /* Appends a line for each kind of gap that there was. */
 void ledger_describe_gaps(const struct ledger *ledger, GString *text);

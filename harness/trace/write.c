@@ -3,34 +3,54 @@
 #include "util/files.h"
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <zstd.h>
 
-/* printf would take most of the time that writing a trace does. */
-static char *prepend_number(char *at, uint64_t number)
+enum { LINE_BYTES = 80 }; /* the longest request, and the 8 bytes that spelling may overrun */
+
+/* A number below 10^8 as a digit in each byte, the first in the lowest. Each step halves every
+ * field by one multiplication: printf, or a loop, would take most of a recording's time. */
+static uint64_t eight_digits(uint64_t number)
 {
-    do
-        *--at = (char)('0' + number % 10);
-    while (number /= 10);
-    *--at = ' ';
-    return at;
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x7f0000007f);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - 10 * tens) << 8;
 }
 
-void trace_append_request(GString *text, struct request request)
+static inline char *spell_number(char *at, uint64_t number)
 {
-    if (request.kind == OP_FREE_NULL) {
-        g_string_append(text, "f -1\n");
-        return;
-    }
-    char line[80], *end = line + sizeof line, *at = end;
-    *--at = '\n';
-    if (request.kind != OP_FREE)
-        at = prepend_number(at, request.size);
-    if (request.kind == OP_MEMALIGN)
-        at = prepend_number(at, request.alignment);
-    at = prepend_number(at, request.id);
-    *--at = OP_LETTERS[request.kind];
-    g_string_append_len(text, at, end - at);
+    if (G_UNLIKELY(number >= 100000000))
+        return at + sprintf(at, " %" PRIu64, number);
+    uint64_t digits = eight_digits(number);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    uint64_t text = GUINT64_TO_LE((digits + UINT64_C(0x3030303030303030)) >> 8 * zeros);
+    *at = ' ';
+    memcpy(at + 1, &text, sizeof text);
+    return at + 9 - zeros;
 }
+
+static inline void append_request(GString *text, const struct request *request)
+{
+    size_t length = text->len;
+    if (text->allocated_len - length < LINE_BYTES)
+        g_string_set_size(text, length + LINE_BYTES);
+    char *at = text->str + length;
+    if (request->kind == OP_FREE_NULL) {
+        at = stpcpy(at, "f -1");
+    } else {
+        *at = OP_LETTERS[request->kind];
+        at = spell_number(at + 1, request->id);
+        if (request->kind == OP_MEMALIGN)
+            at = spell_number(at, request->alignment);
+        if (request->kind != OP_FREE)
+            at = spell_number(at, request->size);
+    }
+    text->len = (size_t)(stpcpy(at, "\n") - text->str);
+}
+
+void trace_append_request(GString *text, struct request request) { append_request(text, &request); }
 
 static void append_course_header(GString *text, const struct trace *trace)
 {
@@ -53,20 +73,31 @@ static void append_native_header(GString *text, const char *comment)
 struct trace_writer {
     GString *text;   /* what is not packed yet */
     GString *packed; /* zstd frames; NULL for a plain file */
+    ZSTD_CCtx *zstd;
     uint64_t packed_text_bytes;
 };
 
-enum { FRAME_BYTES = 1 << 20 };
+enum { PACK_BYTES = 1 << 20 };
 
-/* Moves `text` into a frame at `position` of `packed`; -1 is its end. */
-static void pack(GString *text, GString *packed, gssize position)
+/* Moves `text` through the writer's compressor to the end of `packed`. */
+static void pack(struct trace_writer *writer, GString *text, GString *packed, ZSTD_EndDirective end)
 {
-    size_t room = ZSTD_compressBound(text->len);
-    g_autofree char *frame = g_malloc(room);
-    size_t length = ZSTD_compress(frame, room, text->str, text->len, 1);
-    if (ZSTD_isError(length))
-        fatal("cannot compress a trace", ZSTD_getErrorName(length));
-    g_string_insert_len(packed, position, frame, (gssize)length);
+    if (!writer->zstd) {
+        writer->zstd = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
+        /* A long trace is compressed on a second thread, if this libzstd has threads. */
+        ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_nbWorkers, end == ZSTD_e_continue);
+        ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_jobSize, PACK_BYTES);
+    }
+    ZSTD_inBuffer input = {text->str, text->len, 0};
+    for (size_t left = 1; input.pos < input.size || (left && end == ZSTD_e_end);) {
+        char chunk[1 << 16];
+        ZSTD_outBuffer output = {chunk, sizeof chunk, 0};
+        left = ZSTD_compressStream2(writer->zstd, &output, &input, end);
+        if (ZSTD_isError(left))
+            fatal("cannot compress a trace", ZSTD_getErrorName(left));
+        g_string_append_len(packed, chunk, (gssize)output.pos);
+    }
     g_string_truncate(text, 0);
 }
 
@@ -83,15 +114,16 @@ void trace_writer_free(struct trace_writer *writer)
     g_string_free(writer->text, TRUE);
     if (writer->packed)
         g_string_free(writer->packed, TRUE);
+    ZSTD_freeCCtx(writer->zstd);
     g_free(writer);
 }
 
 uint64_t trace_writer_add(struct trace_writer *writer, const struct request *request)
 {
-    trace_append_request(writer->text, *request);
-    if (writer->packed && writer->text->len >= FRAME_BYTES) {
+    append_request(writer->text, request);
+    if (writer->packed && writer->text->len >= PACK_BYTES) {
         writer->packed_text_bytes += writer->text->len;
-        pack(writer->text, writer->packed, -1);
+        pack(writer, writer->text, writer->packed, ZSTD_e_continue);
     }
     return writer->packed_text_bytes + writer->text->len;
 }
@@ -99,12 +131,14 @@ uint64_t trace_writer_add(struct trace_writer *writer, const struct request *req
 static bool save(struct trace_writer *writer, GString *header, const char *path, GError **error)
 {
     GString *whole = writer->packed ? writer->packed : writer->text;
+    g_autoptr(GString) packed_header = g_string_new(NULL);
     if (writer->packed) {
-        pack(writer->text, whole, -1);
-        pack(header, whole, 0);
-    } else {
-        g_string_prepend(whole, header->str);
+        pack(writer, writer->text, whole, ZSTD_e_end);
+        pack(writer, header, packed_header, ZSTD_e_end);
+        header = packed_header;
+        g_clear_pointer(&writer->zstd, ZSTD_freeCCtx);
     }
+    g_string_prepend_len(whole, header->str, (gssize)header->len);
     if (path)
         return file_write(path, whole->str, whole->len, error);
     fwrite(whole->str, 1, whole->len, stdout);
