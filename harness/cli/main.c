@@ -72,9 +72,11 @@ static int dispatch(int argc, char **argv, GError **error)
 }
 
 /* Undoes what a parent may have left behind that would confuse our handling of children. */
-static void prepare_process(void)
+static void prepare_process(const char *command)
 {
     signal(SIGCHLD, SIG_DFL);
+    if (g_strcmp0(command, "record") == 0)
+        return; /* the recorded program inherits the limit */
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 16384) {
         files.rlim_cur = MIN(files.rlim_max, 16384); /* every loaded trace holds one */
@@ -85,7 +87,7 @@ static void prepare_process(void)
 int main(int argc, char **argv)
 {
     argp_err_exit_status = STATUS_USAGE;
-    prepare_process();
+    prepare_process(argv[1]);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
