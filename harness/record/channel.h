@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 
 #define CHANNEL_VARIABLE "BENCH_RECORD" /* in the environment: a path that opens the file */
+#define CHANNEL_FILE_NAME "bench-recording"
 
 enum {
     CHANNEL_EVENTS = 1 << 17,
@@ -41,7 +42,8 @@ struct directory {
 struct channel {
     _Atomic bool is_open; /* the lock is held, and `pid`, `is_fork` and `command` are set */
     bool is_fork;
-    bool has_own_malloc;
+    bool has_own_malloc; /* the program's definition comes before the recorder's */
+    bool has_direct_new; /* C++ new is the allocator's own, and does not call malloc */
     pid_t pid;
     _Atomic uint32_t thread_count;
     uint32_t command_bytes;

@@ -112,6 +112,7 @@ static void read_identity(struct process *process)
     process->pid = channel->is_open ? channel->pid : 0;
     process->is_fork = channel->is_fork;
     process->has_own_malloc = channel->has_own_malloc;
+    process->has_direct_new = channel->has_direct_new;
     process->thread_count = channel->thread_count;
 }
 
@@ -123,6 +124,8 @@ static void write_comment(struct process *process)
         g_string_append(text, "a forked child: the blocks that it inherited are not here\n");
     if (process->thread_count > 1)
         g_string_append_printf(text, "%u threads, merged into one order\n", process->thread_count);
+    if (process->has_direct_new)
+        g_string_append(text, "its allocator has its own C++ new, whose calls are not here\n");
     if (process->is_cut_short)
         g_string_append(text, "cut short: the program made more requests\n");
     if (process->is_running)

@@ -12,7 +12,7 @@ struct process {
     /* Set by process_finish. `pid` stays 0 if the channel was never opened. */
     pid_t pid;
     const char *name, *command;
-    bool is_fork, has_own_malloc;
+    bool is_fork, has_own_malloc, has_direct_new;
     bool is_cut_short; /* it made more requests than the trace holds */
     bool is_running;
     uint32_t thread_count;

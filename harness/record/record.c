@@ -30,7 +30,7 @@ struct recorder {
 
 static void open_directory(struct recorder *recorder)
 {
-    int fd = recorder->fd = memfd_create("recording", MFD_CLOEXEC);
+    int fd = recorder->fd = memfd_create(CHANNEL_FILE_NAME, MFD_CLOEXEC);
     if (fd < 0 || ftruncate(fd, channel_offset(CHANNEL_LIMIT)) != 0 ||
         (recorder->directory = mmap(NULL, sizeof(struct directory), PROT_READ | PROT_WRITE,
                                     MAP_SHARED, fd, 0)) == MAP_FAILED)

@@ -3,12 +3,15 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 #define MISSED                                                                                     \
     "%s was not recorded: it is static, 32-bit or setuid, or its environment was cleared; run a "  \
     "dynamically linked build with LD_PRELOAD kept"
+#define OUTLIVED                                                                                   \
+    "%s outlived the command and was not recorded to its end; have the command wait for it"
 #define OWN_MALLOC                                                                                 \
     "%s was not recorded: it has its own malloc linked in; build it with the system's allocator"
 
@@ -73,15 +76,18 @@ static void note_gaps(const struct recording *recording)
             note("%s passed the limit of a trace, which holds its first %s requests; for all of a "
                  "run, record a shorter one",
                  process->name, text_count(process->request_count));
-        if (process->is_running && process->pid)
-            note("%s outlived the command, so its trace ends early; have the command wait for it",
+        if (process->has_direct_new)
+            note("%s uses an allocator with its own C++ new, which is not recorded; if it is C++, "
+                 "run it on the system's allocator",
                  process->name);
+        if (process->is_running && process->pid)
+            note(OUTLIVED, process->name);
     }
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < recording->missed->len; i++) {
         struct launch *launch = &g_array_index(recording->missed, struct launch, i);
         if (launch->pid != recording->pid && g_hash_table_add(named, launch->name))
-            note(MISSED, launch->name);
+            note(kill(launch->pid, 0) == 0 ? OUTLIVED : MISSED, launch->name);
     }
     if (recording->failure_count)
         note(

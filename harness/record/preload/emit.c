@@ -72,9 +72,18 @@ static struct channel *claim_channel(int fd)
     return channel;
 }
 
+/* A process can outlive `bench`, whose pid may then become that of some other program. */
+static bool is_path_ours(void)
+{
+    static const char ours[] = "/memfd:" CHANNEL_FILE_NAME;
+    char target[sizeof ours] = "";
+    syscall(SYS_readlinkat, AT_FDCWD, path, target, sizeof target - 1);
+    return strcmp(target, ours) == 0;
+}
+
 static void open_channel(void)
 {
-    int fd = open_file(path, O_RDWR);
+    int fd = is_path_ours() ? open_file(path, O_RDWR) : -1;
     if (fd >= 0) {
         process->channel = claim_channel(fd);
         syscall(SYS_close, fd);

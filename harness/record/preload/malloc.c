@@ -131,12 +131,24 @@ EXPORT void free(void *block)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* A program's own definitions come before a preloaded library's. */
+/* The C++ libraries' operator new calls malloc, so it needs no wrapper. jemalloc's does not. */
+extern void *operator_new(size_t size) __asm__("_Znwm") __attribute__((weak));
+
+static bool has_direct_new(void)
+{
+    Dl_info new_home, malloc_home;
+    return operator_new && (next.free || find_next()) && dladdr((void *)operator_new, &new_home) &&
+           dladdr((void *)next.malloc, &malloc_home) && new_home.dli_fbase == malloc_home.dli_fbase;
+}
+
+/* A call by name goes where the program's calls go, which shows whether they come here. */
 static __attribute__((constructor)) void start(void)
 {
     void (*volatile programs_free)(void *) = free;
     programs_free(NULL);
     struct channel *channel = emit_channel();
-    if (channel)
+    if (channel) {
         channel->has_own_malloc = !is_reached;
+        channel->has_direct_new = has_direct_new();
+    }
 }
