@@ -1,0 +1,78 @@
+/* Production allocators: who serves the calls, and resident memory. */
+#include "support.h"
+#include "util/text.h"
+#include <unistd.h>
+
+static void build_bump(const char *path, const char *flags)
+{
+    run(0, "cc -w -O2 -fno-builtin -shared -fPIC $FIXTURES/bump.c %s -o '%s'", flags, path);
+}
+
+static void expect_served(const char *name, const char *library)
+{
+    need_command(text_format("test -z \"$(LD_PRELOAD=%s env true 2>&1)\"", library));
+    write_file("t.rep", "a 0 2000000\nc 1 100\nm 2 64 100\nr 0 3000000\nf 0\n");
+    run(0, "bench %s -f t.rep --time 0.001 --json", name);
+    assert_jq(text_format(".allocators[0] | [.valid, .util_basis, .perf_index, .kops > 0, "
+                          ".util > 0.2 and .util < 1.01, (.served_by | contains(\"/%s\"))]",
+                          library),
+              "[true,\"resident\",null,true,true,true]");
+}
+
+TEST(glibc_serves_its_row) { expect_served("glibc", "libc.so.6"); }
+TEST(jemalloc_serves_its_row) { expect_served("jemalloc", "libjemalloc.so.2"); }
+TEST(mimalloc_serves_its_row) { expect_served("mimalloc", "libmimalloc.so.2"); }
+TEST(tcmalloc_serves_its_row) { expect_served("tcmalloc", "libtcmalloc_minimal.so.4"); }
+
+TEST(a_bump_allocator_measures_within_two_pages)
+{
+    build_bump("bump.so", "");
+    /* Each footprint is 10,240,000 bytes. */
+    run(0, "mkdir t; seq -f 'a %%g 1000' 10000 >t/kept.rep\n"
+           "seq 80000 | sed 's/.*/a & 100\\nf &/' >t/freed.rep; echo a 0 10239984 >t/one.rep\n"
+           "bench ./bump.so -t t --check-only --json");
+    assert_jq(text_format("[.allocators[0].traces[] | .heap_bytes - 10240000 | fabs <= %d]",
+                          2 * getpagesize()),
+              "[true,true,true]");
+}
+
+TEST(a_library_loads_from_a_path_with_a_space)
+{
+    write_file("my libs: 2/t.rep", "a 0 5000000\n");
+    build_bump("my libs: 2/a bump.so", "");
+    run(0, "bench my*/*.so -t my* --time 0.001 --json");
+    assert_jq(".allocators[0] | [.valid, .util > 0.99, (.served_by | endswith(\"2/a bump.so\"))]",
+              "[true,true,true]");
+}
+
+TEST(a_library_goes_through_the_checker)
+{
+    build_bump("bump.so", "-DLOSES_CONTENTS");
+    write_file("t.rep", "a 0 100\nr 0 200\n");
+    run(1, "bench ./bump.so -f t.rep --check-only --json");
+    assert_jq(".allocators[0].traces[0].fault | [.kind, .line]", "[\"realloc-data\",2]");
+}
+
+TEST(a_library_that_only_links_malloc_is_not_measured_as_glibc)
+{
+    write_file("user.c", "#include <stdlib.h>\nvoid *get(void) { return malloc(1); }\n");
+    assert_refused("cc -shared -fPIC user.c -o user.so; bench ./user.so", "malloc");
+}
+
+TEST(resident_figures_are_marked_in_every_form)
+{
+    write_file("t.rep", "a 0 100\n");
+    run(0, "bench glibc seglist -f t.rep --time 0.001 -o out | grep -E '^ *[0-9]+ +glibc'");
+    assert_stdout_has("resident");
+    run(0, "cut -d, -f1,9 out/results.csv | tr -d '\"'");
+    assert_stdout_has("glibc,resident");
+    assert_stdout_has("seglist,brk");
+    run(0, "cat out/results.json");
+    assert_jq("[.allocators[] | select(.name == \"glibc\").traces[0].util_coarse]", "[true]");
+}
+
+RUN_TESTS(CASE(glibc_serves_its_row), CASE(jemalloc_serves_its_row), CASE(mimalloc_serves_its_row),
+          CASE(tcmalloc_serves_its_row), CASE(a_bump_allocator_measures_within_two_pages),
+          CASE(a_library_loads_from_a_path_with_a_space), CASE(a_library_goes_through_the_checker),
+          CASE(a_library_that_only_links_malloc_is_not_measured_as_glibc),
+          CASE(resident_figures_are_marked_in_every_form))
