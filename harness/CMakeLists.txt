@@ -10,7 +10,7 @@ endif()
 
 # All but the command line, so that tests and fuzzers can link it.
 file(GLOB sources CONFIGURE_DEPENDS util/*.c trace/*.c plugin/*.c measure/*.c
-     diagnose/*.c record/*.c report/*.c)
+     diagnose/*.c grade/*.c record/*.c report/*.c)
 add_library(harness STATIC ${sources})
 target_include_directories(harness PUBLIC .)
 target_compile_definitions(harness PUBLIC BENCH_VERSION="${PROJECT_VERSION}"

@@ -10,6 +10,20 @@ TEST(every_chart_is_drawn_in_both_forms)
            "head -c 4 out/$name.png | grep -q PNG; done");
 }
 
+TEST(the_report_is_one_page_with_everything)
+{
+    write_buggy("bad.c", "CRASH");
+    write_file("t.rep", TRIGGER_TRACE);
+    run(0, "bench bad.c seglist -f t.rep -o out >/dev/null || true; bench plot out/results.json -o "
+           "out\n"
+           "test $(grep -c 'src=\"data:image/svg' out/report.html) = $(grep -cE 'src=|href=' "
+           "out/report.html); cat out/report.html");
+    const char *const wanted[] = {"<td>seglist</td>", "alt=\"pareto chart\"", "<td>t.rep</td>",
+                                  "bad on t.rep: crash", "<td>Kernel</td>"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++)
+        assert_stdout_has(wanted[i]);
+}
+
 TEST(an_untimed_run_gets_no_speed_charts_and_keeps_no_stale_ones)
 {
     run(0, "bench plot $SOURCE/results/baseline.json -o out; bench seglist --check-only -o out\n"
@@ -39,10 +53,12 @@ TEST(odd_names_stay_text_in_every_output)
     assert_output_lacks("\x1b");
     run(1, "bench gate out/results.json --slowdown 1000 --time 0.001 -o gate");
     assert_output_lacks("vanished");
-    run(0, "bench plot out/results.json -o out; xmllint --noout out/*.svg\n"
-           "for file in out/results.* out/*.svg gate/summary.md; do iconv -f UTF-8 -t UTF-8 $file "
-           ">/dev/null; done\n"
-           "if grep -E '(^|[^\\\\])<script>alert' out/*.svg gate/summary.md; then exit 1; fi\n"
+    run(0, "bench explain a/\\<*2.c -f t/bad* -o out\n"
+           "bench plot out/results.json -o out; xmllint --noout out/*.svg\n"
+           "for file in out/results.* out/*.svg out/*.html gate/summary.md; do iconv -f UTF-8 -t "
+           "UTF-8 $file >/dev/null; done\n"
+           "if grep -E '(^|[^\\\\])<script>alert' out/*.svg out/*.html gate/summary.md; then exit "
+           "1; fi\n"
            "if grep -E '(^|,)\"?=' out/results.csv; then exit 1; fi\n"
            "jq -r '.allocators[].traces[].fault.reproduce // empty' out/results.json >again.sh\n"
            "test $(bash again.sh | grep -c ': crash$') = 10; test -z \"$(find .. -name pwned)\"");
@@ -50,7 +66,7 @@ TEST(odd_names_stay_text_in_every_output)
     assert_jq("[.allocators[].name | select(startswith(\"=\"))]", "[\"=1+1\",\"=1+12\"]");
 }
 
-RUN_TESTS(CASE(every_chart_is_drawn_in_both_forms),
+RUN_TESTS(CASE(every_chart_is_drawn_in_both_forms), CASE(the_report_is_one_page_with_everything),
           CASE(an_untimed_run_gets_no_speed_charts_and_keeps_no_stale_ones),
           CASE(a_missing_gnuplot_is_named_before_any_work),
           CASE(odd_names_stay_text_in_every_output))

@@ -21,6 +21,7 @@ static const struct command {
     {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
     {"check", NULL, command_check, "hunt for a fault, and shrink it to a small trace"},
     {"explain", NULL, command_explain, "where the memory went"},
+    {"grade", NULL, command_grade, "a whole class, in a sandbox"},
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
     {"record", NULL, command_record, "record a real program's requests as a trace"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},

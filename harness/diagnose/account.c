@@ -79,14 +79,29 @@ static void add_part(struct account *account, const char *kind, int64_t bytes)
     list_add(account->parts, g_memdup2(&(struct part){kind, bytes, NAN}, sizeof(struct part)));
 }
 
-/* Tags and padding make gaps of nearly one size. A gap that could also hold the smallest free block
- * is a hole. */
-static int64_t smallest_hole(const GArray *blocks, int64_t alignment)
+/* What blocks seem to cost beyond their payloads, judging by the tightest neighbours at the peak.
+ */
+struct layout {
+    int64_t alignment, tag_bytes, least_block;
+};
+
+static struct layout infer_layout(const GArray *blocks, int64_t alignment)
 {
-    int64_t smallest = MAX_OVERHEAD;
-    for (guint i = 0; i + 1 < blocks->len; i++)
-        smallest = MIN(smallest, g_array_index(blocks, struct stretch, i).gap_bytes);
-    return MIN(smallest + alignment + 16, MAX_OVERHEAD);
+    int64_t gap = MAX_OVERHEAD, stride = MAX_OVERHEAD;
+    for (guint i = 0; i + 1 < blocks->len; i++) {
+        const struct stretch *block = &g_array_index(blocks, struct stretch, i);
+        gap = MIN(gap, block->gap_bytes);
+        stride = MIN(stride, block->size <= alignment ? block->size + block->gap_bytes : stride);
+    }
+    return (struct layout){alignment, gap < MAX_OVERHEAD ? gap : alignment,
+                           stride < MAX_OVERHEAD ? stride : 0};
+}
+
+static int64_t block_bytes(struct layout layout, int64_t size)
+{
+    int64_t bytes =
+        (size + layout.tag_bytes + layout.alignment - 1) / layout.alignment * layout.alignment;
+    return size ? MAX(bytes, layout.least_block) : 0;
 }
 
 static void take_sample(struct account *account, const GArray *blocks)
@@ -103,10 +118,11 @@ static void take_sample(struct account *account, const GArray *blocks)
 
 /* Returns the bytes in holes, which include the stretch below the first block. The typical hole is
  * the one that the middle byte of them all lies in. */
-static int64_t find_holes(struct account *account, const GArray *blocks, int64_t alignment)
+static int64_t find_holes(struct account *account, const GArray *blocks, struct layout layout)
 {
     g_autoptr(GArray) holes = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    int64_t smallest = smallest_hole(blocks, alignment), total = 0, seen = 0;
+    /* A gap that could hold the tags, the padding and a least free block too. */
+    int64_t smallest = layout.tag_bytes + layout.alignment + 16, total = 0, seen = 0;
     for (guint i = 0; i < blocks->len; i++) {
         const struct stretch *block = &g_array_index(blocks, struct stretch, i);
         int64_t below = i ? block[-1].gap_bytes : block->offset;
@@ -142,14 +158,14 @@ static bool split_by_walk(struct account *account, const struct mailbox *mailbox
     return true;
 }
 
-/* Returns what a block costs beyond its payload, on average. */
-static double split_heap(struct account *account, const struct trace *trace,
-                         const struct worker *worker)
+static struct layout split_heap(struct account *account, const struct trace *trace,
+                                const struct worker *worker)
 {
     const struct mailbox *mailbox = worker->mailbox;
     g_autoptr(GArray) blocks = blocks_at_peak(trace, mailbox->steps);
     int64_t heap = (int64_t)mailbox->steps[trace->peak_op].heap_bytes;
-    int64_t hole_bytes = find_holes(account, blocks, worker->job.alignment);
+    struct layout layout = infer_layout(blocks, worker->job.alignment);
+    int64_t hole_bytes = find_holes(account, blocks, layout);
     int64_t top =
         blocks->len ? g_array_index(blocks, struct stretch, blocks->len - 1).gap_bytes : heap;
     int64_t overhead = heap - account->peak_bytes - hole_bytes - top;
@@ -162,7 +178,7 @@ static double split_heap(struct account *account, const struct trace *trace,
         add_part(account, "top", top);
     }
     add_part(account, "later-growth", account->heap_bytes - heap);
-    return (double)overhead / MAX(blocks->len, 1);
+    return layout;
 }
 
 static void price_parts(struct account *account, const struct scoring *scoring)
@@ -201,11 +217,11 @@ static int largest_growth_first(const void *a, const void *b)
 
 /* A growing block is one story whatever its size; other requests are grouped by powers of two. */
 static void follow_requests(struct account *account, const struct trace *trace,
-                            const struct mailbox *mailbox, double overhead)
+                            const struct mailbox *mailbox, struct layout layout)
 {
     g_autofree struct stretch *slots = g_new0(struct stretch, trace->slot_count);
     g_autofree struct growth *groups = g_new0(struct growth, OP_KINDS * SIZE_CLASSES);
-    int64_t heap = (int64_t)mailbox->init_heap_bytes, live = 0, blocks = 0;
+    int64_t heap = (int64_t)mailbox->init_heap_bytes, taken = 0;
     account->growths = 0;
     account->reallocs = (struct reallocs){0};
     for (uint32_t i = 0; i < trace->op_count; i++) {
@@ -213,9 +229,9 @@ static void follow_requests(struct account *account, const struct trace *trace,
         struct stretch old = slots[op->slot],
                        new = {(int64_t)mailbox->steps[i].offset, (int64_t)op->size, 0};
         int64_t grown = (int64_t)mailbox->steps[i].heap_bytes - heap;
-        double free_bytes = (double)(heap - live) - overhead * (double)(blocks + 1);
+        int64_t needed = block_bytes(layout, new.size) - block_bytes(layout, old.size);
         account->growths += grown > 0;
-        if (grown > 0 && free_bytes >= (double)(new.size - old.size))
+        if (grown > 0 && heap - taken - MAX_OVERHEAD >= needed)
             note_growth(&groups[op->kind * SIZE_CLASSES + (old.size ? 0 : g_bit_storage(op->size))],
                         trace, i, grown);
         if (old.size && new.size) {
@@ -225,8 +241,7 @@ static void follow_requests(struct account *account, const struct trace *trace,
                 new.offset != old.offset ? MIN(old.size, new.size) : 0;
         }
         heap += grown;
-        live += new.size - old.size;
-        blocks += (new.size > 0) - (old.size > 0);
+        taken += needed;
         slots[op->slot] = new;
     }
     for (int i = 0; i < OP_KINDS * SIZE_CLASSES; i++)

@@ -56,25 +56,22 @@ static const char *explain_free_space(const struct account *account)
         COUNT(worst->count), worst->request, worst->count == 1 ? "" : "s", sizes_of(worst),
         SIZE(worst->grown_bytes));
     if (strcmp(worst->request, "realloc") == 0 && account->reallocs.moves > 0)
-        return text_format("%s A block that moves needs its old and its new place at once, and the "
-                           "place that it leaves is "
-                           "too small for its next size. Try growing a block where it is: into a "
-                           "free neighbour, or by "
-                           "extending the heap when the block is the last. Keep small blocks from "
-                           "landing just above it.",
-                           grew);
+        return text_format(
+            "%s A block that moves needs its old and its new place at once, and the place that it "
+            "leaves is too small for its next size. Try growing a block where it is: into a free "
+            "neighbour, or by extending the heap when the block is the last. Keep small blocks "
+            "from landing just above it.",
+            grew);
     if (account->holes.count > 0 && account->holes.typical_bytes < worst->max_size + 32)
-        return text_format("%s The free space is in %s holes, typically of %s bytes with their "
-                           "tags: too small for those "
-                           "requests, and kept from merging by the live blocks between them. Try "
-                           "keeping small and large "
-                           "blocks apart, such as by taking small ones from one end of a free "
-                           "block and large ones from the other.",
-                           grew, COUNT(account->holes.count), COUNT(account->holes.typical_bytes));
-    return text_format(
-        "%s Try merging free neighbours at once, searching every list that could hold a fit, "
-        "and taking the best fit rather than the first.",
-        grew);
+        return text_format(
+            "%s The free space is in %s gaps between payloads, typically of %s bytes: too small "
+            "for those requests, and kept from merging by the live blocks between them. Try "
+            "keeping small and large blocks apart, such as by taking small ones from one end of a "
+            "free block and large ones from the other.",
+            grew, COUNT(account->holes.count), COUNT(account->holes.typical_bytes));
+    return text_format("%s Try merging free neighbours at once, searching every list that could "
+                       "hold a fit, and taking the best fit rather than the first.",
+                       grew);
 }
 
 const char *account_summarize(const struct account *account, unsigned trace_count)
@@ -83,12 +80,12 @@ const char *account_summarize(const struct account *account, unsigned trace_coun
         if (part->kind != account->largest_loss)
             continue;
         const struct wording *wording = wording_for(part->kind);
-        return text_format(
-            "The largest loss is %s: %s of the heap. It costs %.1f index points on this trace "
-            "alone, or %.1f as one of %u traces. %s",
-            wording->label, cell_percent((double)part->bytes / (double)account->heap_bytes),
-            part->index_points, part->index_points / trace_count, trace_count,
-            wording->advice ? wording->advice : explain_free_space(account));
+        return text_format("The largest loss is %s: %s of the heap. It costs %.1f index points on "
+                           "this trace alone, or %.1f as one of %u traces. %s",
+                           wording->label,
+                           cell_percent((double)part->bytes / (double)account->heap_bytes),
+                           part->index_points, part->index_points / trace_count, trace_count,
+                           wording->advice ? wording->advice : explain_free_space(account));
     }
     return "Nothing is wasted.";
 }

@@ -1,4 +1,5 @@
 #include "diagnose/backtrace.h"
+#include "plugin/sandbox.h"
 #include "util/files.h"
 #include "util/list.h"
 #include "util/tool.h"
@@ -11,6 +12,8 @@ void backtrace_resolve(const struct plugin *plugin, const struct fault_note *not
     if (!note->frame_count || !path_is_file(plugin->library))
         return;
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    if (plugin->is_confined)
+        sandbox_wrap_tool(argv, (const char *[]){plugin->library, NULL}, NULL);
     list_add(argv, "addr2line", "--functions", "--inlines", "-e", plugin->library);
     for (uint32_t i = 0; i < MIN(note->frame_count, MAX_FRAMES); i++)
         list_add(argv, text_format("%#" PRIx64, note->frames[i]));

@@ -82,6 +82,9 @@ static const char *refusal(const struct scene *scene)
 static const char *tell_crash(const struct scene *scene)
 {
     const struct worker *worker = scene->worker;
+    if (worker->verdict)
+        return text_format("%s was stopped for using more than %s of memory.", scene->actor,
+                           text_size(worker->memory_limit));
     if (*worker->mailbox->failure)
         return text_format("the worker could not go on: %s.",
                            worker_text(worker->mailbox->failure));

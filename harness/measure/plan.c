@@ -226,6 +226,12 @@ static void build_one(size_t index, void *context)
         plugin->origin == ORIGIN_SYSTEM && !replay_find_library(plugin->item, plugin->bits))
         error_set(&builds->errors[index], "%s is not installed at %d bit; install the package %s",
                   plugin->item->name, plugin->bits, plugin->item->package);
+    /* One submission that compiles and cannot be used must not stop the class. */
+    if (builds->plan->is_grading && builds->errors[index] && plugin->build) {
+        plugin->library = NULL;
+        plugin->build_error = g_intern_string(builds->errors[index]->message);
+        g_clear_error(&builds->errors[index]);
+    }
 }
 
 bool plan_build(struct plan *plan, GError **error)

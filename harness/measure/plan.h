@@ -29,6 +29,7 @@ struct plan {
     const char *suite; /* a name for the set of traces */
     struct settings settings;
     bool time_is_default; /* then timing may stop early, once it is precise */
+    bool is_grading;      /* then timing serves the score alone, and workers are not believed */
     bool latency;
     uint32_t check_every;  /* requests between calls of the allocator's heap checker; 0: none */
     uint32_t extra_passes; /* unchecked ones, after the two that check */

@@ -8,7 +8,7 @@
 #include "util/stats.h"
 #include <math.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3 };
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3, DOUBTED_TURNS = 3 };
 
 /* Passes in one round take this long in all; starting its workers takes about as long again. */
 #define ROUND_SECS 0.008
@@ -49,25 +49,15 @@ struct worker *rounds_start_worker(const struct plan *plan, const struct cell *c
     return worker;
 }
 
-/* A confined allocator could write its own times. Far below what we saw it use, ours count. */
-static uint64_t believable_ns(const struct cell *cell, uint64_t claimed_ns, uint64_t used_ns)
-{
-    uint64_t overhead_ns = 50000 + 4 * (uint64_t)cell->trace->slot_count;
-    bool is_doubted = cell->plugin->is_confined && used_ns > 4 * claimed_ns + overhead_ns;
-    return is_doubted ? used_ns : MAX(claimed_ns, 1);
-}
-
 static void run_passes(const struct plan *plan, struct runner *runner, unsigned warm,
                        unsigned timed)
 {
     struct worker *worker = runner->worker;
     struct cell *cell = runner->cell;
-    uint64_t cpu_before_ns = worker->cpu_ns;
     worker->mailbox->warm_passes = warm;
     worker->mailbox->timed_passes = timed;
     if (worker_run(worker, COMMAND_TIME))
-        cell->replay.pass_ns = believable_ns(cell, MIN(worker->mailbox->pass_ns, UINT64_C(1) << 50),
-                                             (worker->cpu_ns - cpu_before_ns) / (warm + timed));
+        cell->replay.pass_ns = CLAMP(worker->mailbox->pass_ns, 1, UINT64_C(1) << 50);
     else
         cell->row->fault = describe_fault(plan, cell->plugin, cell->trace, worker);
 }
@@ -90,7 +80,21 @@ static void begin_trace(const struct plan *plan, struct runner *runner, unsigned
 static void take_turn(const struct plan *plan, struct runner *runner, unsigned turn)
 {
     struct cell *cell = runner->cell;
-    run_passes(plan, runner, cell->replay.pass_ns < WARM_UP_BELOW_NS, runner->passes);
+    unsigned warm = cell->replay.pass_ns < WARM_UP_BELOW_NS;
+    /* A submission could write its own time. If that is far below the CPU time that we saw it use,
+     * and not only in a worker's cold first turn, ours counts. */
+    for (int attempt = 1; !cell->row->fault; attempt++) {
+        uint64_t cpu_before_ns = runner->worker->cpu_ns;
+        run_passes(plan, runner, warm, runner->passes);
+        uint64_t used_ns = (runner->worker->cpu_ns - cpu_before_ns) / (warm + runner->passes);
+        uint64_t harness_ns = 50000 + 4 * (uint64_t)cell->trace->slot_count;
+        if (!plan->is_grading || used_ns <= 3 * cell->replay.pass_ns + harness_ns)
+            break;
+        if (attempt == DOUBTED_TURNS) {
+            cell->replay.pass_ns = used_ns;
+            break;
+        }
+    }
     runner->secs[turn] = (double)cell->replay.pass_ns / 1e9;
     runner->yardstick_secs[turn] = (double)MAX(runner->worker->mailbox->yardstick_ns, 1) / 1e9;
 }
@@ -159,6 +163,16 @@ static bool review(struct run *run, struct runner *runner, guint allocator, unsi
     return rounds < MAX_ROUNDS && spent + spent / rounds <= plan->settings.time;
 }
 
+/* More rounds cannot change a grade that a fault has lost, or one that is far above the top speed.
+ */
+static bool is_grade_settled(const struct run *run, guint allocator)
+{
+    const struct entry *entry = run->results->allocators->pdata[allocator];
+    return run->plan->is_grading &&
+           (!entry->valid ||
+            (run->plan->time_is_default && entry->kops > 3 * run->results->scoring.kops_max));
+}
+
 /* Allocators stop together, so that their rounds pair up, unless one has used up its budget. */
 static bool plan_round(struct run *run, struct runner *runners, unsigned rounds)
 {
@@ -168,6 +182,10 @@ static bool plan_round(struct run *run, struct runner *runners, unsigned rounds)
         if (runner->is_done)
             continue;
         bool wants_more = review(run, runner, i, rounds);
+        if (is_grade_settled(run, i)) {
+            runner->is_done = true;
+            continue;
+        }
         runner->is_done = !wants_more && (double)runner->spent_ns / 1e9 > run->plan->settings.time;
         goes_on = goes_on || wants_more;
     }
@@ -206,10 +224,8 @@ void rounds_run(struct run *run)
 {
     const struct plan *plan = run->plan;
     g_autofree struct runner *runners = g_new0(struct runner, plan->plugins->len);
-    bool is_grading = ((const struct plugin *)plan->plugins->pdata[0])->is_confined;
     for (unsigned round = 0; plan_round(run, runners, round); round++) {
-        if (!is_grading)
-            progress_show("timing, round", round + 1, 0);
+        progress_show("timing, round", round + 1, 0);
         cpu_set_t allowed = pin_to_idle_core();
         for (guint trace = 0; trace < plan->traces->len; trace++)
             time_trace(run, runners, trace, round);
@@ -217,8 +233,7 @@ void rounds_run(struct run *run)
             run->results->machine.loop_ns = time_loop(plan);
         pin_release(&allowed);
     }
-    if (!is_grading) {
-        progress_clear();
+    progress_clear();
+    if (!plan->is_grading)
         warn_of_noise(run->results);
-    }
 }

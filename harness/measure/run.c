@@ -109,8 +109,7 @@ static void check_cell(size_t index, void *context)
     struct cell *cell = checks->order[index];
     cell->replay = replay_check(checks->plan, cell->plugin, cell->trace,
                                 OUTPUT_BYTES / checks->plan->traces->len);
-    if (!cell->plugin->is_confined)
-        progress_show("checking", ++checks->done, checks->count);
+    progress_show("checking", ++checks->done, checks->count);
 }
 
 static int longest_first(const void *a, const void *b)
@@ -180,6 +179,7 @@ static bool retry_at_32(struct run *run, guint allocator, GError **error)
     struct plugin *plugin = plan->plugins->pdata[allocator], narrow = *plugin;
     struct entry *entry = run->results->allocators->pdata[allocator];
     narrow.bits = 32;
+    narrow.build_error = NULL;
     g_autoptr(GError) missing = NULL;
     if (!lab_require_word_size(32, &missing)) {
         note("%s may be written for 32 bit, but %s", plugin->name, missing->message);

@@ -1,4 +1,5 @@
 #include "measure/worker.h"
+#include "plugin/sandbox.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -16,6 +17,11 @@
 #include <unistd.h>
 
 enum { TICK_MS = 50, TICK_NS = TICK_MS * 1000000 };
+
+#define GIB (UINT64_C(1) << 30)
+
+/* A sandbox takes its filter from the descriptor after the worker's own. */
+enum { FD_FILTER = FD_COUNT, FD_SLOTS };
 
 /* glibc puts a large block this far into its pages, at both word sizes. */
 enum { MALLOC_OFFSET = 16 };
@@ -41,6 +47,9 @@ struct job worker_job(const struct plan *plan, const struct plugin *plugin,
                       .heap_limit = plan_heap_limit(plan, trace)};
     if (plugin->origin == ORIGIN_BUNDLED || plugin->interface == INTERFACE_LIBC)
         job.alignment = BUNDLED_ALIGNMENT;
+    if (plugin->is_confined) /* the checker's tables, and a margin */
+        job.spare_bytes =
+            64 * (uint64_t)trace->slot_count + MIN(trace->peak_bytes / 8, 4 * GIB) + GIB / 4;
     if (plugin->checker != CHECKER_NONE)
         g_strlcpy(job.checker_name, plugin->checker_name, sizeof job.checker_name);
     if (plugin->library)
@@ -69,23 +78,23 @@ static int create_mailbox(struct worker *worker)
 }
 
 /* The child's descriptor i is fds[i]. GLib's spawn loses one whose number is also a target. */
-static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_COUNT],
+static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_SLOTS],
                             bool has_terminal)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (!has_terminal)
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    for (int i = 0; i < FD_COUNT; i++)
+    for (int i = 0; i < FD_SLOTS; i++)
         if (fds[i] >= 0) {
-            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_COUNT)) >= 0);
+            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_SLOTS)) >= 0);
             posix_spawn_file_actions_adddup2(&actions, fds[i], i);
         }
     pid_t child = 0;
     errno = posix_spawnp(&child, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
     require(errno == 0);
     posix_spawn_file_actions_destroy(&actions);
-    for (int i = 0; i < FD_COUNT; i++)
+    for (int i = 0; i < FD_SLOTS; i++)
         if (fds[i] >= 0)
             close(fds[i]);
     return child;
@@ -100,17 +109,24 @@ static void spawn(struct worker *worker, const struct plugin *plugin, const stru
             setsockopt(sockets[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0);
     worker->socket = sockets[0];
     int mailbox_fd = create_mailbox(worker);
-    list_add(argv, path_in_lib(text_format("worker%d", plugin->bits)));
+    const char *program = path_in_lib(text_format("worker%d", plugin->bits));
+    int filter_fd = -1;
+    if (plugin->is_confined)
+        filter_fd =
+            sandbox_wrap_worker(argv, (const char *[]){program, plugin->library, NULL}, FD_FILTER);
+    list_add(argv, program);
     g_ptr_array_add(argv, NULL);
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
     if (plugin->preload && output_fd >= 0)
         environment = g_environ_setenv(environment, "LD_PRELOAD", plugin->preload, TRUE);
 
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* inherited; a worker that wants them clears it */
-    int fds[FD_COUNT] = {-1, output_fd, output_fd, sockets[1], mailbox_fd, trace->fd};
+    int fds[FD_SLOTS] = {-1, output_fd, output_fd, sockets[1], mailbox_fd, trace->fd, filter_fd};
     worker->child = spawn_with_fds(argv, environment, fds, output_fd < 0);
     close(sockets[1]);
     close(mailbox_fd);
+    if (filter_fd >= 0)
+        close(filter_fd);
 }
 
 static bool take_output(struct worker *worker)
@@ -141,14 +157,27 @@ static void read_cpu_time(struct worker *worker)
     }
 }
 
+static bool has_ended(const struct worker *worker)
+{
+    siginfo_t ended = {0};
+    return waitid(P_PID, (id_t)worker->child, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid;
+}
+
+/* A sandbox is left to collect its worker, and passes on a death by signal as 128 + the signal. */
 static void reap(struct worker *worker)
 {
     if (!worker->child)
         return;
     read_cpu_time(worker);
-    kill(worker->child, SIGKILL);
-    kill(-worker->child, SIGKILL);
-    waitpid(worker->child, &worker->wait_status, 0);
+    bool is_wrapped = worker->pid && worker->pid != worker->child;
+    if (!has_ended(worker))
+        kill(is_wrapped ? worker->pid : worker->child, SIGKILL);
+    if (!is_wrapped)
+        kill(-worker->child, SIGKILL);
+    int *status = &worker->wait_status;
+    waitpid(worker->child, status, 0);
+    if (is_wrapped && WIFEXITED(*status) && WEXITSTATUS(*status) > 128)
+        *status = W_EXITCODE(0, WEXITSTATUS(*status) - 128);
     worker->child = worker->pid = 0;
     for (int reads = 0; reads < 32 && take_output(worker); reads++)
         ;
@@ -169,6 +198,16 @@ static bool receive(struct worker *worker)
     if (!worker->pid && header && header->cmsg_type == SCM_CREDENTIALS)
         worker->pid = ((const struct ucred *)CMSG_DATA(header))->pid;
     return true;
+}
+
+/* An address limit cannot do this where the heap is a terabyte of untouched pages. */
+static bool is_over_memory(const struct worker *worker)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/statm", worker->pid), *text = NULL;
+    if (!worker->memory_limit || !g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    uint64_t resident_pages = g_ascii_strtoull(text + strcspn(text, " "), NULL, 10);
+    return resident_pages * (uint64_t)getpagesize() > worker->memory_limit;
 }
 
 struct watch {
@@ -192,12 +231,14 @@ static bool tick(struct worker *worker, struct watch *watch)
      * is stuck gets its full time, to tell a hang from a timeout. */
     bool is_late = worker->cpu_ns > worker->cpu_limit_ns ||
                    watch->total_ns > 4 * worker->cpu_limit_ns + worker->hang_ns;
-    if (watch->still_ns >= worker->hang_ns)
+    if (is_over_memory(worker))
+        worker->verdict = FAULT_CRASH;
+    else if (watch->still_ns >= worker->hang_ns)
         worker->verdict = FAULT_HANG;
     else if (is_late && !watch->still_ns)
         worker->verdict = FAULT_TIMEOUT;
-    if (worker->verdict)
-        kill(worker->pid, SIGUSR1); /* it notes where it is, and exits */
+    if (worker->verdict) /* on SIGUSR1 it notes where it is, and exits */
+        kill(worker->pid, worker->verdict == FAULT_CRASH ? SIGKILL : SIGUSR1);
     return true;
 }
 
@@ -213,10 +254,7 @@ static bool await_byte(struct worker *worker)
         if (fds[0].revents && (is_open = receive(worker)) && !worker->verdict)
             return true;
         /* The socket closes a moment before a wrapper passes on the worker's exit status. */
-        siginfo_t ended = {0};
-        if (!fds[0].revents &&
-            (waitid(P_PID, (id_t)worker->child, &ended, WEXITED | WNOHANG | WNOWAIT) ||
-             ended.si_pid))
+        if (!fds[0].revents && has_ended(worker))
             return false;
         if (clock_now_ns() >= watch.next_tick_ns) {
             watch.next_tick_ns = clock_now_ns() + TICK_NS;
@@ -234,6 +272,9 @@ struct worker *worker_start(const struct plan *plan, const struct plugin *plugin
     worker->output = g_string_new(NULL);
     worker->cpu_limit_ns = (uint64_t)(plan->settings.timeout * 1e9);
     worker->hang_ns = (uint64_t)(plan->hang_secs * 1e9);
+    if (plugin->is_confined)
+        worker->memory_limit =
+            GIB + 4 * MIN(trace->peak_bytes, GIB) + 64 * (uint64_t)trace->op_count;
     int output[2];
     require(pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0);
     worker->output_fd = output[0];

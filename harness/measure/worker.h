@@ -10,7 +10,8 @@ struct worker {
     GString *output;                   /* what the allocator printed; see `output_cap` */
     size_t output_cap, output_dropped; /* past the cap, bytes are dropped from the middle */
     uint64_t cpu_limit_ns, hang_ns;
-    enum fault_kind verdict; /* `hang` or `timeout`, if we ended it */
+    uint64_t memory_limit;   /* of resident bytes; 0: none */
+    enum fault_kind verdict; /* if we ended it: `hang`, `timeout`, or `crash` for its memory */
     int wait_status;
 
     size_t mailbox_bytes;

@@ -1,4 +1,5 @@
 #include "plugin/compile.h"
+#include "plugin/sandbox.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -43,15 +44,22 @@ static GPtrArray *command_for(const struct compilation *job)
     return argv;
 }
 
-static bool run_compiler(struct compilation *job, GPtrArray *arguments, struct tool_run *run,
-                         GError **error)
+static bool run_compiler(struct compilation *job, GPtrArray *arguments, const char *scratch,
+                         struct tool_run *run, GError **error)
 {
-    g_autoptr(GPtrArray) argv = command_for(job);
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    if (job->is_confined)
+        sandbox_wrap_tool(argv, (const char *[]){job->headers, path_of_headers(), NULL}, scratch);
+    g_ptr_array_extend_and_steal(argv, command_for(job));
     list_add(argv, "-iquote", job->headers, "-iquote", path_of_headers());
     list_add(argv, "-idirafter", job->headers, "-idirafter", path_of_headers());
     g_ptr_array_extend(argv, arguments, NULL, NULL);
     if (!tool_run(argv, job->headers, run, error))
         return false;
+    /* What the compiler says begins with a file's name, so these are not the source's doing. */
+    if (!run->succeeded && (g_str_has_prefix(run->err->str, "bwrap: ") ||
+                            g_str_has_prefix(run->err->str, "prlimit: ")))
+        return fail(error, "the compiler cannot run in the sandbox: %s", g_strchomp(run->err->str));
     if (run->timed_out)
         job->message = "the compiler did not finish in two minutes";
     else if (!run->succeeded)
@@ -59,11 +67,10 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, struct t
     return true;
 }
 
-static bool is_drivers(const char *stem)
+bool compile_is_drivers(const char *name)
 {
-    static const char *const stems[] = {"mm",   "memlib", "config", "mdriver", "clock",
-                                        "fcyc", "fsecs",  "ftimer", NULL};
-    return g_strv_contains(stems, stem);
+    return g_regex_match_simple("^(mm|memlib|config|mdriver|clock|fcyc|fsecs|ftimer)\\.[ch]$", name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* A source that includes its folder's list.h needs the list.c beside it, unless it includes that
@@ -84,7 +91,7 @@ static void add_extra_sources(const char *folder, const char *text, GPtrArray *s
             continue;
         const char *stem = text_take(g_strndup(path, strlen(path) - 2));
         const char *source = text_format("%s.c", stem);
-        if (!is_drivers(path_base(stem)) && path_is_file(source) &&
+        if (!compile_is_drivers(path_base(source)) && path_is_file(source) &&
             !g_ptr_array_find(sources, source, NULL) && !g_ptr_array_find(included, source, NULL))
             list_add(sources, source);
     }
@@ -102,7 +109,7 @@ static bool find_key(struct compilation *job, GPtrArray *sources, const char **k
         TOOL_RUN_AUTO run = {0};
         g_autoptr(GPtrArray) arguments = g_ptr_array_new();
         list_add(arguments, "-E", "-x", "c", sources->pdata[i]);
-        if (!run_compiler(job, arguments, &run, error))
+        if (!run_compiler(job, arguments, NULL, &run, error))
             return false;
         g_checksum_update(sum, (const guchar *)run.out->str, (gssize)run.out->len);
         if (job->is_library)
@@ -127,7 +134,7 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
     else
         list_add(arguments, "-c");
     TOOL_RUN_AUTO run = {0};
-    bool ran = run_compiler(job, arguments, &run, error);
+    bool ran = run_compiler(job, arguments, scratch, &run, error);
     if (ran && run.succeeded && rename(fresh, output) != 0)
         ran = fail(error, "cannot write %s: %s", output, g_strerror(errno));
     folder_remove(scratch);

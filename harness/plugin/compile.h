@@ -8,6 +8,7 @@ struct compilation {
     const char *headers; /* the folder whose headers come before ours */
     int bits;
     bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
+    bool is_confined;    /* the compiler runs in a sandbox that shows it `headers` alone */
     bool uses_clang;     /* instead of $BENCH_CC or cc */
     bool bool_interface; /* which edition our headers declare */
 
@@ -19,6 +20,9 @@ struct compilation {
 /* Fails only if there is no compiler or no cache. The cache's key is the preprocessed source, so it
  * covers every header, and the flags and compiler. */
 bool compile(struct compilation *job, GError **error);
+
+/* Whether a file name, such as memlib.c or config.h, is one of the lab driver's own. */
+bool compile_is_drivers(const char *name);
 
 /* A folder in the cache, made if it is missing. */
 const char *cache_folder(const char *name, GError **error);

@@ -105,6 +105,7 @@ static bool compile_source(struct plugin *plugin, GError **error)
                                       .headers = path_folder(plugin->path),
                                       .bits = plugin->bits,
                                       .is_library = true,
+                                      .is_confined = plugin->is_confined,
                                       .bool_interface = plugin->init_returns_bool};
     struct compilation job = first, other = first;
     other.bool_interface = !first.bool_interface;
@@ -201,6 +202,8 @@ static bool inspect(struct plugin *plugin, GError **error)
     if (!is_lab)
         return choose_preload(plugin, error);
     plugin->static_bytes = object_static_bytes(object);
+    if (plugin->is_confined)
+        return true; /* its debug information is not read in this process */
     find_checker(plugin, object, exports);
     if (plugin->origin == ORIGIN_LIBRARY ||
         (plugin->origin == ORIGIN_SOURCE && !plugin->lab.folder)) {
@@ -221,6 +224,8 @@ bool plugin_build(struct plugin *plugin, const struct edition *edition, GError *
         plugin->has_calloc = plugin->has_memalign = true;
         return true;
     }
+    if (plugin->build_error)
+        return true;
     if (plugin->lab.folder)
         edition = &plugin->lab.edition;
     if (plugin->origin == ORIGIN_BUNDLED)

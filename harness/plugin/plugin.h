@@ -17,7 +17,7 @@ struct plugin {
     const char *path;                /* the others: the source or library, absolute */
     struct lab lab;
     int bits;
-    bool is_confined; /* it is built and run in a sandbox, and not believed */
+    bool is_confined; /* it is built, run and read only in a sandbox */
 
     /* Set by plugin_build. */
     const char *library; /* NULL if it did not compile ... */
@@ -35,7 +35,8 @@ struct plugin {
 struct plugin *plugin_new(const char *argument, int bits, GError **error);
 
 /* Compiles a source, and inspects the library. `edition` gives the interface where nothing else
- * does. A source that does not compile is no error: it sets `build_error`. */
+ * does. A source that does not compile is no error: it sets `build_error`. With that set already,
+ * nothing is done. */
 bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error);
 
 const char *plugin_origin_name(const struct plugin *plugin);

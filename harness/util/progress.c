@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 static atomic_bool is_shown;
+static const char *prefix = "";
+
+void progress_set_prefix(const char *text) { prefix = text; }
 
 void progress_show(const char *activity, size_t done, size_t total)
 {
@@ -12,9 +15,9 @@ void progress_show(const char *activity, size_t done, size_t total)
         return;
     is_shown = true;
     if (total)
-        fprintf(stderr, "\r%s %zu/%zu\033[K", activity, done, total);
+        fprintf(stderr, "\r%s%s %zu/%zu\033[K", prefix, activity, done, total);
     else
-        fprintf(stderr, "\r%s %zu\033[K", activity, done);
+        fprintf(stderr, "\r%s%s %zu\033[K", prefix, activity, done);
 }
 
 void progress_clear(void)

@@ -4,4 +4,8 @@
 
 /* Shows "ACTIVITY done/total", or "ACTIVITY done" when `total` is 0. */
 void progress_show(const char *activity, size_t done, size_t total);
+
+/* Text to go before each status from now on. Call it while no other thread runs. */
+void progress_set_prefix(const char *text);
+
 void progress_clear(void);

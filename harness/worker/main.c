@@ -33,6 +33,15 @@ static void volunteer_for_oom_kill(void)
     }
 }
 
+/* Hard limits, which an allocator in a sandbox cannot raise again. */
+static void limit_resources(void)
+{
+    uint64_t bytes = heap_limit() + (uint64_t)job.op_count * sizeof(struct op) + job.spare_bytes;
+    if (setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) ||
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){16, 16}))
+        fault_give_up("cannot limit the worker");
+}
+
 /* One buffered stream keeps the allocator's prints in order, and a flood of them cheap. */
 static void buffer_output(void)
 {
@@ -89,6 +98,8 @@ int main(void)
         prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
     if (job.interface == INTERFACE_LAB)
         heap_create();
+    if (job.spare_bytes)
+        limit_resources();
     buffer_output();
     fault_catch_all();
 

@@ -68,7 +68,8 @@ struct job {
     uint32_t small_pages, unused;  /* no huge pages: resident memory is to be counted */
     uint64_t heap_address;         /* where to map the heap; 0: anywhere */
     uint64_t heap_limit;           /* 0: all that can be reserved */
-    uint64_t prefault_bytes;       /* of the heap, so that a slow pass needs no warm-up */
+    uint64_t spare_bytes;    /* if not 0, all that may be mapped after the heap and the trace */
+    uint64_t prefault_bytes; /* of the heap, so that a slow pass needs no warm-up */
     uint64_t watch_offset;
     char checker_name[32];
     char library[PATH_BYTES];
@@ -152,4 +153,4 @@ struct mailbox {
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
-static_assert(sizeof(struct job) == 4224 && sizeof(struct fault_note) == 368, "no padding");
+static_assert(sizeof(struct job) == 4232 && sizeof(struct fault_note) == 368, "no padding");

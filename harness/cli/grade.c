@@ -1,0 +1,134 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "grade/class.h"
+#include "grade/feedback.h"
+#include "plugin/sandbox.h"
+#include "report/views.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <stdio.h>
+
+enum { OPTION_LAB = OPTION_OWN, OPTION_PART, OPTION_GRADESCOPE, OPTION_AUTOLAB, OPTION_NO_SANDBOX };
+
+struct arguments {
+    struct choices *choices;
+    struct class *class;
+    const char *output, *lab;
+    guint64 part, parts; /* 0 parts: the whole class */
+};
+
+static void parse_part(struct argp_state *state, const char *text, struct arguments *arguments)
+{
+    g_auto(GStrv) halves = g_strsplit(text, "/", 2);
+    if (g_strv_length(halves) != 2 ||
+        !g_ascii_string_to_unsigned(halves[1], 10, 1, G_MAXUINT, &arguments->parts, NULL) ||
+        !g_ascii_string_to_unsigned(halves[0], 10, 1, arguments->parts, &arguments->part, NULL))
+        argp_failure(state, STATUS_USAGE, 0, "--part %s: give K/N, with K from 1 to N",
+                     text_name(text));
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == 'o')
+        arguments->output = text;
+    else if (key == OPTION_LAB)
+        arguments->lab = text;
+    else if (key == OPTION_PART)
+        parse_part(state, text, arguments);
+    else if (key == OPTION_GRADESCOPE)
+        arguments->class->gradescope = true;
+    else if (key == OPTION_AUTOLAB)
+        arguments->class->autolab = true;
+    else if (key == OPTION_NO_SANDBOX)
+        arguments->class->is_confined = false;
+    else if (key == ARGP_KEY_END &&
+             (arguments->choices->allocators->len != 1 || !arguments->output))
+        argp_error(state, "name the folder of submissions, and an output folder with -o");
+    else
+        return options_default(key, text, state, arguments->choices);
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "OUT", 0, "Write grades.csv there, and a folder for each submission",
+             0},
+            {"lab", OPTION_LAB, "FOLDER", 0,
+             "Your lab folder: its scoring, traces, headers and word size", 0},
+            {"gradescope", OPTION_GRADESCOPE, NULL, 0, "Also write gradescope.json for each", 0},
+            {"autolab", OPTION_AUTOLAB, NULL, 0, "Also write autolab.json for each", 0},
+            {"part", OPTION_PART, "K/N", 0,
+             "Grade every Nth submission; a last run without this merges", 0},
+            {"no-sandbox", OPTION_NO_SANDBOX, NULL, 0,
+             "Build and run the submissions with all your rights", 0},
+            {0}},
+    .parser = parse,
+    .args_doc = "DIR -o OUT",
+    .doc = "Grade a class: each subfolder or .c file of DIR is a submission, built and run in a "
+           "sandbox. "
+           "Run it again to go on after an interruption; what has not changed is skipped.\v"
+           "Example:\n  bench grade handins --lab malloclab -o grades",
+    .children = (const struct argp_child[]){{&options_traces, 0, NULL, 0},
+                                            {&options_contract, 0, NULL, 0},
+                                            {&options_score, 0, NULL, 0},
+                                            {&options_timing, 0, NULL, 0},
+                                            {&options_timeout, 0, NULL, 0},
+                                            {0}},
+};
+
+static GPtrArray *find_submissions(const struct arguments *arguments, GError **error)
+{
+    const char *folder = arguments->choices->allocators->pdata[0], *output = arguments->output;
+    if (path_absolute(folder) == path_absolute(output) ||
+        path_absolute(folder) == path_absolute(path_join(output, "submissions"))) {
+        error_set(error, "-o %s would write among the submissions; choose another folder", output);
+        return NULL;
+    }
+    GPtrArray *all =
+        submissions_find(folder, output, (const char *[]){output, arguments->lab, NULL}, error);
+    for (guint i = all && arguments->parts ? all->len : 0; i-- > 0;)
+        if (i % arguments->parts != arguments->part - 1)
+            g_ptr_array_remove_index(all, i);
+    return all;
+}
+
+static int finish(const struct arguments *arguments, const GPtrArray *submissions, GError **error)
+{
+    g_autoptr(GString) grades = g_string_new(NULL);
+    feedback_grades_heading(grades);
+    unsigned faulty = 0;
+    list_each (const struct submission, submission, submissions) {
+        feedback_grades_row(submission->results, grades);
+        faulty += !results_all_valid(submission->results);
+    }
+    const char *path = path_join(arguments->output, "grades.csv");
+    if (!arguments->parts && !file_write(path, grades->str, grades->len, error))
+        return STATUS_USAGE;
+    if (submissions->len)
+        puts(view_heading(((const struct submission *)submissions->pdata[0])->results));
+    printf("%u submissions at %d bit: %u graded now, %u unchanged; %u with a fault. %s\n",
+           submissions->len, arguments->class->bits, arguments->class->graded,
+           arguments->class->unchanged, faulty,
+           arguments->parts ? "Run it without --part to merge."
+                            : text_format("See %s", text_name(path)));
+    return faulty ? STATUS_FAULT : STATUS_OK;
+}
+
+int command_grade(int argc, char **argv, GError **error)
+{
+    CHOICES_AUTO choices;
+    choices_init(&choices);
+    struct class class = {.is_confined = true};
+    struct arguments arguments = {.choices = &choices, .class = &class};
+    options_parse(&parser, argc, argv, &arguments);
+    g_autoptr(GPtrArray) submissions = find_submissions(&arguments, error);
+    bool is_graded = submissions && (!class.is_confined || sandbox_require(error)) &&
+                     class_set_terms(&class, arguments.lab, &choices, error) &&
+                     folder_prepare_output(arguments.output, error) &&
+                     file_prepare_output(path_join(arguments.output, "grades.csv"), error) &&
+                     class_grade(&class, submissions, error);
+    plan_clear(&class.plan);
+    return is_graded ? finish(&arguments, submissions, error) : STATUS_USAGE;
+}

@@ -1,0 +1,190 @@
+#include "grade/submission.h"
+#include "plugin/compile.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_BYTES = 8 << 20, MAX_FILES = 256, MAX_DEPTH = 3 };
+
+struct file {
+    const char *name;
+    char *bytes;
+    gsize length;
+};
+
+static void free_file(void *data)
+{
+    struct file *file = data;
+    g_free(file->bytes);
+    g_free(file);
+}
+
+static void free_submission(void *data)
+{
+    struct submission *submission = data;
+    g_clear_pointer(&submission->files, g_ptr_array_unref);
+    results_free(submission->results);
+    g_free(submission);
+}
+
+static bool has_ending(const char *name, const char *ending)
+{
+    size_t length = strlen(name), tail = strlen(ending);
+    return length > tail && g_ascii_strcasecmp(name + length - tail, ending) == 0;
+}
+
+static bool is_ignored(const char *path, const char *const *ignored)
+{
+    for (; *ignored; ignored++)
+        if (path_absolute(*ignored) == path_absolute(path))
+            return true;
+    return false;
+}
+
+GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(folder, error);
+    g_autoptr(GPtrArray) submissions = g_ptr_array_new_with_free_func(free_submission);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    if (!names)
+        return NULL;
+    list_each (const char, entry, names) {
+        const char *path = path_join(folder, entry);
+        bool is_folder = path_is_folder(path);
+        if (is_folder ? is_ignored(path, ignored) : !has_ending(entry, ".c"))
+            continue;
+        struct submission *submission = g_new0(struct submission, 1);
+        int length = (int)strlen(entry) - (is_folder ? 0 : 2);
+        submission->name = text_distinct(taken, text_name(text_format("%.*s", length, entry)));
+        submission->path = path;
+        /* A name grows when its odd bytes are replaced, and a file's name has a limit. */
+        const char *own = strlen(submission->name) < 250 ? submission->name : entry;
+        submission->folder = path_join(output, "submissions", own);
+        list_add(submissions, submission);
+    }
+    if (submissions->len)
+        return g_steal_pointer(&submissions);
+    error_set(error,
+              "%s has no subfolder and no .c file; name the folder that holds the submissions",
+              folder);
+    return NULL;
+}
+
+/* A link could lead to a neighbour's work. */
+static mode_t kind_of(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+/* Collects the files that match, at the least depth that has any. */
+static void search(const char *folder, bool (*matches)(const char *name), GPtrArray *found)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    list_add(folders, folder);
+    for (guint depth = 0, first = 0; depth <= MAX_DEPTH && !found->len; depth++)
+        for (guint end = folders->len; first < end; first++) {
+            g_autoptr(GPtrArray) names = folder_list(folders->pdata[first], NULL);
+            for (guint i = 0; names && i < names->len; i++) {
+                const char *path = path_join(folders->pdata[first], names->pdata[i]);
+                if (kind_of(path) == S_IFDIR)
+                    list_add(folders, path);
+                else if (kind_of(path) == S_IFREG && matches(names->pdata[i]))
+                    list_add(found, path);
+            }
+        }
+}
+
+static bool is_mm(const char *name) { return g_ascii_strcasecmp(name, "mm.c") == 0; }
+static bool is_own_source(const char *name)
+{
+    return has_ending(name, ".c") && !compile_is_drivers(name);
+}
+
+static const char *find_main_file(struct submission *submission)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    search(submission->path, is_mm, found);
+    if (!found->len)
+        search(submission->path, is_own_source, found);
+    if (found->len == 1)
+        return found->pdata[0];
+    submission->problem =
+        found->len ? "there are several files that could be the allocator; hand in one mm.c"
+                   : "there is no mm.c (a link does not count)";
+    return NULL;
+}
+
+static void add_file(struct submission *submission, const char *path, const char *name)
+{
+    gsize total = 0;
+    list_each (const struct file, file, submission->files) {
+        if (strcmp(file->name, name) == 0)
+            return;
+        total += file->length;
+    }
+    struct stat status;
+    struct file file = {.name = name};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        submission->problem = text_format("%s is not a file", text_name(name));
+    else if (total + (gsize)status.st_size > MAX_BYTES || submission->files->len == MAX_FILES)
+        submission->problem = "its sources are over the limit of 256 files and 8 MiB";
+    else if (!g_file_get_contents(path, &file.bytes, &file.length, NULL))
+        submission->problem = text_format("%s cannot be read", text_name(name));
+    else
+        list_add(submission->files, g_memdup2(&file, sizeof file));
+}
+
+static void add_folder(struct submission *submission, const char *folder, bool is_teachers)
+{
+    g_autoptr(GPtrArray) names = folder_list(folder, NULL);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i], *path = path_join(folder, name);
+        bool is_header = has_ending(name, ".h");
+        if (is_teachers ? is_header
+                        : (is_header || has_ending(name, ".c")) && !compile_is_drivers(name) &&
+                              kind_of(path) == S_IFREG)
+            add_file(submission, path, name);
+    }
+}
+
+void submission_read(struct submission *submission, const char *lab, const char *terms)
+{
+    submission->files = g_ptr_array_new_with_free_func(free_file);
+    bool is_folder = path_is_folder(submission->path);
+    const char *source = is_folder ? find_main_file(submission) : submission->path;
+    if (source)
+        add_file(submission, source, "mm.c");
+    if (lab)
+        add_folder(submission, lab, true);
+    if (source && is_folder)
+        add_folder(submission, path_folder(source), false);
+
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(
+        sum,
+        (const guchar *)text_format("%s %s", terms, submission->problem ? submission->problem : ""),
+        -1);
+    list_each (const struct file, file, submission->files) {
+        g_checksum_update(sum, (const guchar *)text_format("/%s/%zu/", file->name, file->length),
+                          -1);
+        g_checksum_update(sum, (const guchar *)file->bytes, (gssize)file->length);
+    }
+    submission->key = g_intern_string(g_checksum_get_string(sum));
+}
+
+const char *submission_stage(struct submission *submission, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_steal_pointer(&submission->files);
+    const char *folder = path_join(submission->folder, "source");
+    folder_remove(folder);
+    if (!folder_prepare_output(folder, error))
+        return NULL;
+    list_each (const struct file, file, files)
+        if (!file_write(path_join(folder, file->name), file->bytes, file->length, error))
+            return NULL;
+    return path_join(folder, "mm.c");
+}

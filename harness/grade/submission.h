@@ -1,0 +1,28 @@
+/* submission.h - finds a class's submissions, and copies each one's sources beside the teacher's
+ * headers. What is built is that copy, so a submission's own config.h never counts. */
+#pragma once
+#include "report/results.h"
+
+struct submission {
+    const char *name;
+    const char *path;   /* the entry in the class's folder */
+    const char *folder; /* its own, in the output */
+
+    GPtrArray *files;    /* set by submission_read */
+    const char *problem; /* why there is nothing to build, or NULL */
+    const char *key;     /* of everything that its grade depends on */
+
+    struct results *results;
+};
+
+/* Each subfolder and .c file of `folder` by name, but for the NULL-terminated `ignored` folders.
+ * The list owns them. */
+GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
+                            GError **error);
+
+/* Reads its sources, following no link, and the headers of `lab`, which may be NULL. `terms` stands
+ * for all else that a grade depends on. */
+void submission_read(struct submission *submission, const char *lab, const char *terms);
+
+/* Writes the copy, and lets go of the files. Returns the path of its mm.c. */
+const char *submission_stage(struct submission *submission, GError **error);
