@@ -4,6 +4,7 @@ project(malloc-bench VERSION 0.1.0 LANGUAGES C
 
 option(BENCH_WERROR "Treat warnings as errors" OFF)
 option(BENCH_TESTS "Build the tests" OFF)
+option(BENCH_FUZZ "With the tests and clang, build the fuzzer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -27,6 +28,7 @@ endforeach()
 include(cmake/word_sizes.cmake)
 add_subdirectory(allocators)
 add_subdirectory(harness)
+include(cmake/install.cmake)
 if(BENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,11 +1,13 @@
-# Forwards to CMake in build/. Nothing here installs a package: ./setup does that.
+# Forwards to CMake in build/. Nothing here installs a system package: ./setup does that.
 BUILD ?= build
 CMAKE_FLAGS ?=
 GATE_FLAGS ?=
+PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 60
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run plots test gate baseline benchmarks clean
+.PHONY: all run plots test gate baseline benchmarks fuzz install package clean
 .NOTPARALLEL:
 
 all: $(BUILD)/Makefile
@@ -39,5 +41,14 @@ baseline: all
 benchmarks: all
 	@benchmarks/run.sh ./bench $(MDRIVER)
 
+fuzz: all
+	tests/fuzz/run.sh ./bench $(FUZZ_SECONDS)
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	cd $(BUILD) && cpack
+
 clean:
-	rm -rf $(BUILD) bench
+	rm -rf $(BUILD) build-fuzz bench

@@ -15,3 +15,14 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Without BENCH_FUZZ it is only compiled, so that it keeps up with the harness.
+if(BENCH_FUZZ)
+  add_executable(fuzz fuzz/fuzz.c)
+  target_compile_options(harness PUBLIC -fsanitize=fuzzer-no-link,address,undefined
+                         -fno-sanitize-recover=all)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
+else()
+  add_library(fuzz OBJECT fuzz/fuzz.c)
+endif()
+target_link_libraries(fuzz PRIVATE harness)
