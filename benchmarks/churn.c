@@ -36,7 +36,7 @@ int main(int argc, char **argv)
     thread_count = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
     if (thread_count < 1 || thread_count > MAX_THREADS)
         return 2;
-    pthread_t threads[MAX_THREADS];
+    pthread_t threads[MAX_THREADS] = {0};
     for (long i = 1; i < thread_count; i++)
         if (pthread_create(&threads[i], NULL, churn, (void *)i) != 0)
             return 1;

@@ -55,7 +55,8 @@ TEST(a_program_keeps_its_own_shared_allocator)
 TEST(threads_are_merged_into_one_valid_order)
 {
     build("p", "");
-    run(0, "GLIBC_TUNABLES=glibc.malloc.arena_max=1 bench record -o t.trace -- ./p threads\n"
+    run(0, "export GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0\n"
+           "bench record -o t.trace -- ./p threads\n"
            "grep '^#' t.trace");
     assert_stdout_has("5 threads, merged into one order");
     assert_output_lacks("frees");

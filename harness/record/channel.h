@@ -39,6 +39,7 @@ struct directory {
     struct launch launches[LAUNCH_LIMIT];
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps the two ends apart */
 struct channel {
     _Atomic bool is_open; /* the lock is held, and `pid`, `is_fork` and `command` are set */
     bool is_fork;

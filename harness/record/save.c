@@ -8,8 +8,8 @@
 #include <string.h>
 
 #define MISSED                                                                                     \
-    "%s was not recorded: it is static, 32-bit or setuid, or its environment was cleared; run a "  \
-    "dynamically linked build with LD_PRELOAD kept"
+    "%s was not recorded: it is static, 32-bit or setuid, did not start, or had its environment "  \
+    "cleared; run a dynamically linked build with LD_PRELOAD kept"
 #define OUTLIVED                                                                                   \
     "%s outlived the command and was not recorded to its end; have the command wait for it"
 #define OWN_MALLOC                                                                                 \
@@ -67,27 +67,38 @@ static void add_row(struct table *table, const struct process *process, const ch
               text_format("%s%s", process->is_fork ? "(forked) " : "", command));
 }
 
+/* A build runs the same program many times. */
+#define note_once(said, ...) note_if_new(said, text_format(__VA_ARGS__))
+
+static void note_if_new(GHashTable *said, const char *message)
+{
+    if (g_hash_table_add(said, (void *)message))
+        note("%s", message);
+}
+
 static void note_gaps(const struct recording *recording)
 {
+    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
     list_each (struct process, process, recording->processes) {
         if (process->has_own_malloc && process->pid != recording->pid)
-            note(OWN_MALLOC, process->name);
+            note_once(said, OWN_MALLOC, process->name);
         if (process->is_cut_short)
             note("%s passed the limit of a trace, which holds its first %s requests; for all of a "
                  "run, record a shorter one",
                  process->name, text_count(process->request_count));
         if (process->has_direct_new)
-            note("%s uses an allocator with its own C++ new, which is not recorded; if it is C++, "
-                 "run it on the system's allocator",
-                 process->name);
+            note_once(
+                said,
+                "%s uses an allocator with its own C++ new, which is not recorded; if it is C++, "
+                "run it on the system's allocator",
+                process->name);
         if (process->is_running && process->pid)
-            note(OUTLIVED, process->name);
+            note_once(said, OUTLIVED, process->name);
     }
-    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < recording->missed->len; i++) {
         struct launch *launch = &g_array_index(recording->missed, struct launch, i);
-        if (launch->pid != recording->pid && g_hash_table_add(named, launch->name))
-            note(kill(launch->pid, 0) == 0 ? OUTLIVED : MISSED, launch->name);
+        if (launch->pid != recording->pid)
+            note_once(said, kill(launch->pid, 0) == 0 ? OUTLIVED : MISSED, launch->name);
     }
     if (recording->failure_count)
         note(

@@ -29,8 +29,9 @@ static int open_file(const char *name, int flags)
 static void *map(size_t bytes, int fd, off_t offset, int advice)
 {
     int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, fd, offset);
-    return memory != MAP_FAILED && madvise(memory, bytes, advice) == 0 ? memory : NULL;
+    void *memory =
+        (void *)syscall(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, flags, (long)fd, offset);
+    return memory != MAP_FAILED && syscall(SYS_madvise, memory, bytes, advice) == 0 ? memory : NULL;
 }
 
 static void pause_briefly(void) { syscall(SYS_nanosleep, &(struct timespec){0, 50000}, NULL); }
@@ -51,7 +52,7 @@ static void introduce(struct channel *channel, bool is_fork)
     long length = syscall(SYS_read, fd, channel->command, sizeof channel->command - 1);
     syscall(SYS_close, fd);
     channel->command_bytes = length > 0 ? (uint32_t)length : 0;
-    channel->pid = getpid();
+    channel->pid = (pid_t)syscall(SYS_getpid);
     channel->is_fork = is_fork;
     channel->is_open = true;
 }
@@ -63,7 +64,7 @@ static struct channel *claim_channel(int fd)
         return NULL;
     uint32_t index = directory->channel_count++;
     struct flock lock = channel_lock(index);
-    if (index >= CHANNEL_LIMIT || fcntl(fd, F_OFD_SETLK, &lock) != 0)
+    if (index >= CHANNEL_LIMIT || syscall(SYS_fcntl, fd, F_OFD_SETLK, &lock) != 0)
         return NULL;
     struct channel *channel = map(sizeof *channel, fd, channel_offset(index), MADV_DONTFORK);
     if (channel)
