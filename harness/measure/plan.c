@@ -218,19 +218,26 @@ struct builds {
     GError **errors;
 };
 
+static bool find_system_library(struct plugin *plugin, GError **error)
+{
+    plugin->library = plugin->preload = replay_find_library(plugin->item, plugin->bits);
+    return plugin->library || fail(error, "%s is not installed at %d bit; install the package %s",
+                                   plugin->item->name, plugin->bits, plugin->item->package);
+}
+
 static void build_one(size_t index, void *context)
 {
-    struct builds *builds = context;
+    const struct builds *builds = context;
     struct plugin *plugin = builds->plan->plugins->pdata[index];
-    if (plugin_build(plugin, &builds->plan->edition, &builds->errors[index]) &&
-        plugin->origin == ORIGIN_SYSTEM && !replay_find_library(plugin->item, plugin->bits))
-        error_set(&builds->errors[index], "%s is not installed at %d bit; install the package %s",
-                  plugin->item->name, plugin->bits, plugin->item->package);
+    GError **error = &builds->errors[index];
+    if (plugin->origin == ORIGIN_SYSTEM)
+        find_system_library(plugin, error);
     /* One submission that compiles and cannot be used must not stop the class. */
-    if (builds->plan->is_grading && builds->errors[index] && plugin->build) {
+    else if (!plugin_build(plugin, &builds->plan->edition, error) && builds->plan->is_grading &&
+             plugin->build) {
         plugin->library = NULL;
-        plugin->build_error = g_intern_string(builds->errors[index]->message);
-        g_clear_error(&builds->errors[index]);
+        plugin->build_error = g_intern_string((*error)->message);
+        g_clear_error(error);
     }
 }
 

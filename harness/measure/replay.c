@@ -91,6 +91,12 @@ struct worker *replay_load(const struct plugin *plugin)
 const char *replay_find_library(const struct catalog_item *item, int bits)
 {
     g_autofree struct plugin *plugin = plugin_new(item->name, bits, NULL);
-    WORKER_AUTO *worker = plugin && plugin_build(plugin, NULL, NULL) ? replay_load(plugin) : NULL;
-    return worker ? path_absolute(worker_text(worker->mailbox->served_by)) : NULL;
+    g_auto(GStrv) sonames = g_strsplit(item->soname, " ", -1);
+    for (char **soname = sonames; plugin && *soname; soname++) {
+        plugin->library = plugin->preload = *soname;
+        WORKER_AUTO *worker = replay_load(plugin);
+        if (worker)
+            return path_absolute(worker_text(worker->mailbox->served_by));
+    }
+    return NULL;
 }

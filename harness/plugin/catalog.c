@@ -8,8 +8,8 @@
 static const struct catalog_item production[] = {
     {"glibc", "glibc", "the C library's own malloc", NULL, LIBC_SO, "libc6"},
     {"jemalloc", "jemalloc", "size classes in arenas", NULL, "libjemalloc.so.2", "libjemalloc2"},
-    {"mimalloc", "mimalloc", "free lists sharded by page", NULL, "libmimalloc.so.2",
-     "libmimalloc2.0"},
+    {"mimalloc", "mimalloc", "free lists sharded by page", NULL,
+     "libmimalloc.so.2 libmimalloc.so.3", "libmimalloc2.0"},
     {"tcmalloc", "tcmalloc", "thread caches over spans", NULL, "libtcmalloc_minimal.so.4",
      "libtcmalloc-minimal4"},
 };

@@ -6,7 +6,7 @@
 struct catalog_item {
     const char *name, *family, *summary;
     const char *build;   /* bundled: the compiler and flags */
-    const char *soname;  /* production: its library ... */
+    const char *soname;  /* production: its library, or several to try in turn ... */
     const char *package; /* ... and the Debian package of that */
 };
 

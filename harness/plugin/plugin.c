@@ -76,6 +76,8 @@ struct plugin *plugin_new(const char *argument, int bits, GError **error)
                             .static_bytes = -1};
     if (plugin.item) {
         plugin.origin = plugin.item->soname ? ORIGIN_SYSTEM : ORIGIN_BUNDLED;
+        plugin.interface = plugin.item->soname ? INTERFACE_LIBC : INTERFACE_LAB;
+        plugin.has_calloc = plugin.has_memalign = plugin.item->soname != NULL;
         plugin.name = plugin.item->name;
         plugin.family = plugin.item->family;
     } else if (!resolve_path(&plugin, bits, error)) {
@@ -218,12 +220,6 @@ static bool inspect(struct plugin *plugin, GError **error)
 
 bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error)
 {
-    if (plugin->origin == ORIGIN_SYSTEM) {
-        plugin->interface = INTERFACE_LIBC;
-        plugin->library = plugin->preload = plugin->item->soname;
-        plugin->has_calloc = plugin->has_memalign = true;
-        return true;
-    }
     if (plugin->build_error)
         return true;
     if (plugin->lab.folder)

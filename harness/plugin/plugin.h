@@ -19,7 +19,7 @@ struct plugin {
     int bits;
     bool is_confined; /* it is built, run and read only in a sandbox */
 
-    /* Set by plugin_build. */
+    /* Set by plugin_build; a system allocator's library is for the caller to find. */
     const char *library; /* NULL if it did not compile ... */
     const char *build_error;
     const char *build;
@@ -34,9 +34,9 @@ struct plugin {
 /* Finds out what `argument` names, and reads its lab folder. `bits` is 0 unless the user chose. */
 struct plugin *plugin_new(const char *argument, int bits, GError **error);
 
-/* Compiles a source, and inspects the library. `edition` gives the interface where nothing else
- * does. A source that does not compile is no error: it sets `build_error`. With that set already,
- * nothing is done. */
+/* For all but a system allocator: compiles a source, and inspects the library. `edition` gives the
+ * interface where nothing else does. A source that does not compile is no error: it sets
+ * `build_error`. With that set already, nothing is done. */
 bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error);
 
 const char *plugin_origin_name(const struct plugin *plugin);

@@ -8,7 +8,7 @@ static const char head[] =
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<title>Allocator results</title>\n<style>\n"
     "body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: "
-    "58rem;\n"
+    "68rem;\n"
     "       margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }\n"
     "h2 { margin-top: 2rem; border-bottom: 1px solid #ddd }\n"
     ".table, .chart, pre { overflow-x: auto }\n"
