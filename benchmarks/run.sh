@@ -12,23 +12,24 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export XDG_CACHE_HOME=$work/cache
+lab=$here/../traces/lab
 skeleton=$here/../include/skeleton.c
 
-# Prints the wall seconds and the peak KiB of the largest process. Exit status 1 is a finding.
+# Prints the wall seconds and the peak KiB of the largest process. A run with a fault is no timing.
 measure() {
     local start=$EPOCHREALTIME
-    env time -q -f %M -o "$work/memory" "$@" >/dev/null 2>"$work/errors" ||
-        [ $? -eq 1 ] || { cat "$work/errors" >&2 && exit 2; }
+    env time -q -f %M -o "$work/memory" "$@" >"$work/output" 2>&1 ||
+        { tail -n 20 "$work/output" >&2 && exit 2; }
     awk -v start="$start" -v end="$EPOCHREALTIME" '{ print end - start, $1 }' "$work/memory"
 }
 
 median() { sort -g | awk '{ line[NR] = $0 } END { print line[int((NR + 1) / 2)] }'; }
 
-# row LABEL ARGUMENT...: the median of three runs of bench.
+# row LABEL ARGUMENT...: the median of three runs of bench, each after the command in $before.
 row() {
     local label=$1
     shift
-    for _ in 1 2 3; do measure "$bench" "$@"; done | median |
+    for _ in 1 2 3; do ${before-} && measure "$bench" "$@"; done | median |
         awk -v label="$label" '{ printf "| %s | %.3f | %.0f |\n", label, $1, $2 / 1024 }'
 }
 
@@ -51,18 +52,31 @@ small 10000000 -o 10M.rep
 "$bench" seglist_realloc -o one >/dev/null 2>&1
 "$bench" --all -o all >/dev/null 2>&1
 
+"$bench" trace generate churn count=600000 live=20000 -o mixed.rep
+mkdir class
+for i in $(seq 20); do sed "1i /* $i */" "$skeleton" >"class/$i.c"; done
+roomy=(--heap-limit 1G)
+
 printf '| Command | Seconds | Peak MiB |\n|---|--:|--:|\n'
 row 'One allocator, `lab`' seglist_realloc
-row 'The default set, `lab`'
+row 'The default five, `lab`'
 row '`--all --json`' --all --json
-row '`--check-only`, bump allocator, 1 million requests' "$skeleton" --check-only -f 1M.rep
-row 'The same, 10 million requests, 1 million live' "$skeleton" --check-only -f 10M.rep
+row '`--system quickfit --suite programs`' --system quickfit --suite programs
+row '`--check-only`, bump allocator, 1 million requests' "$skeleton" --check-only "${roomy[@]}" -f 1M.rep
+row 'The same, 10 million requests, 1 million live' "$skeleton" --check-only "${roomy[@]}" -f 10M.rep
 row '`list`' list
 row '`trace generate`, 1 million requests' trace generate churn count=600000 -o made.rep
 row '`compare`, two allocators, `lab`' compare seglist_realloc seglist_realloc
 row '`gate`, one allocator, `lab`' gate one/results.json
 row '`plot`, one allocator' plot one/results.json -o charts
 row '`plot`, every allocator' plot all/results.json -o charts
+row '`check`, a sound allocator' check quickfit
+row '`explain` with pictures, 12,000 requests' explain seglist -f "$lab/binary-bal.rep" -o charts
+row 'The same, 1 million requests' explain quickfit "${roomy[@]}" -f mixed.rep -o charts
+before='rm -rf grades cache' row '`grade`, 20 submissions, one trace' grade class -f "$lab/binary-bal.rep" -o grades
+row 'The same, unchanged' grade class -f "$lab/binary-bal.rep" -o grades
+echo
+"$here/record.sh" "$bench"
 
 if [ -n "$mdriver" ]; then
     small 200000 live=40000 -o live.rep

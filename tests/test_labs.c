@@ -87,6 +87,7 @@ TEST(each_later_edition_is_recognised)
     run(0, "bench cmu2020 --reference-kops 8 --mean geometric --json --time 0.001");
     assert_jq("[.scoring | .name, .kops_min, .mean] + [.allocators[0].perf_index.total]",
               "[\"cmu2020\",2,\"geometric\",100]");
+    run(0, "rm cmu2020/mm.h cmu2020/memlib.h; bench cmu2020 --check-only");
     write_modern_lab("psu", LIST "#define MAX_HEAP_SIZE (1ull<<40)\n");
     run(0,
         "cpu=$(bench psu" CHECK " | jq -r .machine.cpu | tr -d ' ')\n"

@@ -94,8 +94,6 @@ static void read_constants(const struct object *probe, struct edition *edition)
     /* Some terms of the editions that take a reference have a fixed range instead. */
     if (!isnan(probed(probe, "MAX_SPEED")) && isnan(probed(probe, "MAX_SPEED_RATIO")))
         edition->ratio_min = edition->ratio_max = 0;
-    edition->init_returns_bool = probed(probe, "bool") == 1;
-    edition->sbrk_takes_int = probed(probe, "int") == 1;
 }
 
 static void read_trace_list(const struct object *probe, struct lab *lab)
@@ -187,6 +185,11 @@ bool lab_read(const char *folder, int bits, struct lab *lab, GError **error)
         return true;
     *lab = (struct lab){.folder = folder, .bits = bits, .edition = *edition};
     read_constants(probe, &lab->edition);
+    /* Where the folder lacks a header the probe saw ours, and the edition's own row is right. */
+    if (path_is_file(path_join(folder, "mm.h")))
+        lab->edition.init_returns_bool = probed(probe, "bool") == 1;
+    if (path_is_file(path_join(folder, "memlib.h")))
+        lab->edition.sbrk_takes_int = probed(probe, "int") == 1;
     read_trace_list(probe, lab);
     read_reference(lab);
     return check_constants(lab, error);
