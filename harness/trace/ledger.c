@@ -1,72 +1,32 @@
 #include "trace/ledger.h"
-#include "util/random.h"
+#include "util/map.h"
 #include "util/text.h"
 
-/* The live blocks, by linear probing. This table sets the pace of a recording, and one probe here
- * does the work of two calls of GHashTable. */
 struct ledger {
-    struct block {
-        uint64_t address; /* 0: an empty cell */
-        uint64_t id;
-    } * cells;
-    size_t mask;
-    uint64_t *spare_ids; /* as many fit as there are cells */
+    struct map id_at;    /* the live blocks, by address */
+    uint64_t *spare_ids; /* there is room for every id */
     size_t spare_count, id_count;
     uint64_t unknown_count, unfreed_count;
 };
 
-/* While the table is small, keeping it nearly empty spares mispredicted branches. */
-enum { SPARSE_CELLS = 1 << 18 };
-
-static size_t home_of(const struct ledger *ledger, uint64_t address)
-{
-    return (address * RANDOM_STEP) >> __builtin_clzll(ledger->mask);
-}
-
-/* The cell that has `address`, or else the empty one where it belongs. */
-static struct block *find(const struct ledger *ledger, uint64_t address)
-{
-    size_t at = home_of(ledger, address);
-    while (ledger->cells[at].address && ledger->cells[at].address != address)
-        at = (at + 1) & ledger->mask;
-    return &ledger->cells[at];
-}
-
-static void resize(struct ledger *ledger, size_t count)
-{
-    g_autofree struct block *old = ledger->cells;
-    size_t old_count = old ? ledger->mask + 1 : 0;
-    ledger->cells = g_new0(struct block, count);
-    ledger->spare_ids = g_renew(uint64_t, ledger->spare_ids, count);
-    ledger->mask = count - 1;
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].address)
-            *find(ledger, old[i].address) = old[i];
-}
-
-/* Removes the block at `address`, if there is one, and closes the gap in its run of cells. */
+/* Removes the block at `address`, if there is one. */
 static bool take(struct ledger *ledger, uint64_t address, uint64_t *id)
 {
-    struct block *cells = ledger->cells;
-    size_t gap = (size_t)(find(ledger, address) - cells), mask = ledger->mask;
-    if (!cells[gap].address)
+    struct map_cell *cell = map_find(&ledger->id_at, address);
+    if (!cell->key)
         return false;
-    *id = cells[gap].id;
-    for (size_t at = (gap + 1) & mask; cells[at].address; at = (at + 1) & mask)
-        if (((at - home_of(ledger, cells[at].address)) & mask) >= ((at - gap) & mask)) {
-            cells[gap] = cells[at];
-            gap = at;
-        }
-    cells[gap].address = 0;
+    *id = cell->value;
+    map_remove(&ledger->id_at, cell);
     return true;
 }
 
 static uint64_t new_id(struct ledger *ledger)
 {
+    size_t count = ledger->id_count;
     if (ledger->spare_count)
         return ledger->spare_ids[--ledger->spare_count];
-    if (ledger->id_count > ledger->mask / (ledger->mask < SPARSE_CELLS ? 8 : 3))
-        resize(ledger, 2 * (ledger->mask + 1));
+    if (!(count & (count - 1)))
+        ledger->spare_ids = g_renew(uint64_t, ledger->spare_ids, 2 * count + 1);
     return ledger->id_count++;
 }
 
@@ -104,12 +64,14 @@ unsigned ledger_apply(struct ledger *ledger, const struct event *event,
     }
     if (ends_block || !is_known)
         id = new_id(ledger);
-    struct block *cell = find(ledger, event->address);
-    if (cell->address) {
+    struct map_cell *cell = map_find(&ledger->id_at, event->address);
+    if (cell->key) {
         ledger->unfreed_count++;
-        requests[count++] = release(ledger, OP_FREE, cell->id);
+        requests[count++] = release(ledger, OP_FREE, cell->value);
+        cell->value = id;
+    } else {
+        map_fill(&ledger->id_at, cell, event->address, id);
     }
-    *cell = (struct block){event->address, id};
     /* In a trace a realloc to 0 bytes leaves no block, so one that did is a malloc. */
     if (kind != EVENT_RENAME)
         requests[count++] =
@@ -120,7 +82,7 @@ unsigned ledger_apply(struct ledger *ledger, const struct event *event,
 
 void ledger_prefetch(const struct ledger *ledger, uint64_t address)
 {
-    __builtin_prefetch(&ledger->cells[home_of(ledger, address)]);
+    map_prefetch(&ledger->id_at, address);
 }
 
 void ledger_describe_gaps(const struct ledger *ledger, GString *text)
@@ -138,13 +100,13 @@ void ledger_describe_gaps(const struct ledger *ledger, GString *text)
 struct ledger *ledger_new(void)
 {
     struct ledger *ledger = g_new0(struct ledger, 1);
-    resize(ledger, 1024);
+    map_init(&ledger->id_at);
     return ledger;
 }
 
 void ledger_free(struct ledger *ledger)
 {
-    g_free(ledger->cells);
+    map_clear(&ledger->id_at);
     g_free(ledger->spare_ids);
     g_free(ledger);
 }

@@ -5,14 +5,20 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { HEADER_NUMBERS = 4, HEADER_REQUESTS = 2 };
+enum { HEADER_NUMBERS = 4, HEADER_REQUESTS = 2, BATCH = 32 };
 
 struct reader {
+    const char *path;
     struct trace_builder *builder;
     uint64_t header[HEADER_NUMBERS];
     unsigned header_count;
     uint64_t request_count, previous_size, missing_sizes;
     bool has_size;
+
+    /* Requests wait here while what the builder needs for them is fetched from memory. */
+    struct request waiting[BATCH];
+    uint32_t waiting_lines[BATCH], waiting_count;
+    GError *refusal; /* the builder's, which names its own line */
 };
 
 static const char *skip_blanks(const char *at)
@@ -94,6 +100,16 @@ static bool read_size(struct reader *reader, const char **cursor, struct request
     return true;
 }
 
+static bool add_waiting(struct reader *reader)
+{
+    for (uint32_t i = 0; i < reader->waiting_count && !reader->refusal; i++)
+        if (!trace_builder_add(reader->builder, reader->waiting[i], reader->waiting_lines[i],
+                               &reader->refusal))
+            g_prefix_error(&reader->refusal, "%s:%u: ", reader->path, reader->waiting_lines[i]);
+    reader->waiting_count = 0;
+    return !reader->refusal;
+}
+
 static bool read_request(struct reader *reader, const char *at, uint32_t line, GError **error)
 {
     struct request request = {0};
@@ -109,7 +125,10 @@ static bool read_request(struct reader *reader, const char *at, uint32_t line, G
     if (!is_line_end(at))
         return fail(error, "%s follows a complete request; remove it or put # before it",
                     word_at(at));
-    return trace_builder_add(reader->builder, request, line, error);
+    trace_builder_expect(reader->builder, request.id);
+    reader->waiting[reader->waiting_count] = request;
+    reader->waiting_lines[reader->waiting_count++] = line;
+    return reader->waiting_count < BATCH || add_waiting(reader);
 }
 
 static bool read_comment(const char *at, GError **error)
@@ -160,8 +179,13 @@ static bool check_counts(const struct reader *reader, const char *path, GError *
 
 struct trace *trace_read(const char *path, GError **error)
 {
-    struct reader reader = {.builder = trace_builder_new()};
+    struct reader reader = {.path = path, .builder = trace_builder_new()};
     bool is_read = lines_read(path, read_line, &reader, error);
+    if (!add_waiting(&reader)) { /* from an earlier line than any other error */
+        g_clear_error(error);
+        g_propagate_error(error, reader.refusal);
+        is_read = false;
+    }
     TRACE_AUTO *trace = trace_builder_finish(reader.builder);
     if (!is_read || !check_counts(&reader, path, error))
         return NULL;

@@ -1,13 +1,12 @@
 #include "trace/trace.h"
 #include "util/error.h"
+#include "util/map.h"
 #include "util/random.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-static_assert(sizeof(void *) == 8, "ids are kept in a hash table's pointers");
 
 /* From `op` on, requests stand on consecutive lines from `line`. */
 struct line_mark {
@@ -16,7 +15,7 @@ struct line_mark {
 
 struct trace_builder {
     struct trace *trace;
-    GHashTable *slot_of_id; /* live blocks only */
+    struct map slot_of; /* live blocks, by id + 1 */
     GArray *slot_sizes, *spare_slots;
     uint64_t live_bytes;
     uint32_t last_line;
@@ -72,7 +71,7 @@ struct trace_builder *trace_builder_new(void)
     trace->line_marks = g_array_new(FALSE, FALSE, sizeof(struct line_mark));
     struct trace_builder *builder = g_new0(struct trace_builder, 1);
     builder->trace = trace;
-    builder->slot_of_id = g_hash_table_new(NULL, NULL);
+    map_init(&builder->slot_of);
     builder->slot_sizes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint64_t)), 1);
     builder->spare_slots = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     return builder;
@@ -120,7 +119,7 @@ static bool validate(const struct trace_builder *builder, struct request request
     return true;
 }
 
-static uint32_t take_slot(struct trace_builder *builder, void *key)
+static uint32_t take_slot(struct trace_builder *builder)
 {
     GArray *spare = builder->spare_slots;
     uint32_t slot = builder->slot_sizes->len;
@@ -128,7 +127,6 @@ static uint32_t take_slot(struct trace_builder *builder, void *key)
         slot = g_array_index(spare, uint32_t, --spare->len);
     else
         g_array_set_size(builder->slot_sizes, slot + 1);
-    g_hash_table_insert(builder->slot_of_id, key, GUINT_TO_POINTER(slot));
     return slot;
 }
 
@@ -156,18 +154,19 @@ bool trace_builder_add(struct trace_builder *builder, struct request request, ui
         request.size = 0;
     if (request.kind == OP_FREE_NULL)
         request.id = UINT64_MAX;
-    void *key = (void *)(uintptr_t)request.id;
+    struct map_cell *cell = map_find(&builder->slot_of, request.id + 1);
     struct op op = {.size = request.size, .kind = (uint8_t)request.kind};
-    op.slot = GPOINTER_TO_UINT(g_hash_table_lookup(builder->slot_of_id, key));
+    op.slot = cell->key ? (uint32_t)cell->value : 0;
     if (!validate(builder, request, op.slot, error))
         return false;
     if (request.kind == OP_MEMALIGN)
         op.align_log2 = (uint8_t)__builtin_ctzll(request.alignment);
     if (op.slot && op_ends_block(&op)) {
-        g_hash_table_remove(builder->slot_of_id, key);
+        map_remove(&builder->slot_of, cell);
         g_array_append_val(builder->spare_slots, op.slot);
     } else if (!op.slot && !op_ends_block(&op)) {
-        op.slot = take_slot(builder, key);
+        op.slot = take_slot(builder);
+        map_fill(&builder->slot_of, cell, request.id + 1, op.slot);
     }
     account(builder, &op);
 
@@ -183,6 +182,11 @@ bool trace_builder_add(struct trace_builder *builder, struct request request, ui
     return true;
 }
 
+void trace_builder_expect(const struct trace_builder *builder, uint64_t id)
+{
+    map_prefetch(&builder->slot_of, id + 1);
+}
+
 struct trace *trace_builder_finish(struct trace_builder *builder)
 {
     struct trace *trace = builder->trace;
@@ -193,7 +197,7 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     require(fcntl(trace->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0);
     trace->ops = mmap(NULL, mapped_bytes(trace), PROT_READ, MAP_PRIVATE, trace->fd, 0);
     require(trace->ops != MAP_FAILED);
-    g_hash_table_unref(builder->slot_of_id);
+    map_clear(&builder->slot_of);
     g_array_unref(builder->slot_sizes);
     g_array_unref(builder->spare_slots);
     g_free(builder);

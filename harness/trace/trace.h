@@ -46,5 +46,8 @@ struct trace_builder *trace_builder_new(void);
 bool trace_builder_add(struct trace_builder *builder, struct request request, uint32_t line,
                        GError **error);
 
+/* A hint that a request for this id is coming. */
+void trace_builder_expect(const struct trace_builder *builder, uint64_t id);
+
 /* Frees the builder. The trace may have no requests; the caller names it. */
 struct trace *trace_builder_finish(struct trace_builder *builder);

@@ -113,6 +113,22 @@ static void check_request(const struct op *op, uint32_t index, bool with_payload
         fill(op, &old, &fresh);
 }
 
+/* With a million live blocks every step misses the cache, so what later requests need is fetched
+ * early: first the slot, then what it points to. */
+static void look_ahead(const struct op *ops, uint32_t index)
+{
+    if (job.slot_count < 4096 || job.op_count - index <= 16)
+        return;
+    __builtin_prefetch(&blocks[ops[index + 16].slot]);
+    const struct block *block = &blocks[ops[index + 8].slot];
+    const char *payload = block->payload;
+    if (block->size) {
+        __builtin_prefetch(payload);
+        __builtin_prefetch(payload + 32);
+        shadow_prefetch((uintptr_t)payload);
+    }
+}
+
 static void check_watched_byte(const struct op *ops)
 {
     const struct block *block = &blocks[ops[job.watch_origin].slot];
@@ -152,6 +168,7 @@ void check_payload_pass(const struct op *ops)
         allocator_check_heap();
     for (uint32_t i = 0; i < job.op_count; i++) {
         mailbox->progress.op = i;
+        look_ahead(ops, i);
         check_request(&ops[i], i, true);
         if (job.watch_origin != NO_OP)
             check_watched_byte(ops);
@@ -192,6 +209,7 @@ void check_address_pass(const struct op *ops)
     mailbox->init_heap_bytes = heap_bytes();
     for (uint32_t i = 0; i < job.op_count; i++) {
         mailbox->progress.op = i;
+        look_ahead(ops, i);
         check_request(&ops[i], i, false);
         if (job.walk_op != NO_OP)
             log_step(&ops[i], i);

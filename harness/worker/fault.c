@@ -94,6 +94,7 @@ void *harness_map(uint64_t bytes)
                       sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         fault_give_up("cannot map the worker's tables");
-    madvise(memory, (size_t)bytes, MADV_DONTDUMP);
+    if (bytes >= 4 << 20 && bytes < 1 << 30)
+        madvise(memory, (size_t)bytes, MADV_HUGEPAGE); /* fewer misses in a large table */
     return memory;
 }

@@ -56,3 +56,9 @@ static bool flip(uint64_t address, uint64_t bytes)
 
 bool shadow_claim(uint64_t address, uint64_t bytes) { return !flip(address, bytes); }
 void shadow_release(uint64_t address, uint64_t bytes) { flip(address, bytes); }
+
+void shadow_prefetch(uint64_t address)
+{
+    uint64_t bit = (address >> granule_log2) - origin;
+    __builtin_prefetch((char *)leaves[bit >> LEAF_LOG2] + bit % LEAF_BITS / 8);
+}

@@ -13,3 +13,6 @@ bool shadow_claim(uint64_t address, uint64_t bytes);
 
 /* Unmarks a range that was claimed. */
 void shadow_release(uint64_t address, uint64_t bytes);
+
+/* A hint that a claimed address is about to be released. */
+void shadow_prefetch(uint64_t address);
