@@ -30,7 +30,7 @@ static inline struct block *aligned_find(uint32_t size, struct grid grid)
 static inline struct block *aligned_cut(struct block *fit, uint32_t size, struct grid grid)
 {
     uint32_t gap = aligned_gap(fit ? fit : heap.top, grid);
-    struct block *lower = fit ? space_cut(fit, gap + size) : space_cut_top(gap + size);
+    struct block *lower = space_take(fit, gap + size);
     if (!lower || gap == 0)
         return lower;
     struct block *b = space_split(lower, gap);

@@ -3,25 +3,18 @@
  * A bin is a doubly linked list. Sizes below 256 have a bin each; above that, 16 bins share each
  * power of two. Two levels of bitmap lead to the next bin that has a block.
  *
- * A young heap has too few blocks to be worth the table. It keeps them all in one list, whose head
- * is the heap's first word.
+ * A young heap has too few blocks to be worth the table. It keeps them all in one list.
+ *
+ * What a bin holds is unpredictable, so the code computes where it could branch.
  */
 #pragma once
-#include "../common/bits.h"
-#include "heap.h"
+#include "node.h"
 
 enum {
     BINS_STEP_BITS = 4,
     BINS_EXACT_BITS = 3 + BINS_STEP_BITS,
     BINS_COUNT = (32 - BINS_EXACT_BITS + 1) << BINS_STEP_BITS,
     BINS_WORD_BITS = 32,
-    BINS_PROBES = 4, /* how many blocks of a bin a search compares */
-};
-
-/* A member of a doubly linked list whose head is a word of the heap. */
-struct OVERLAY node {
-    uint32_t next;
-    uint32_t link; /* the offset of the word that points here: the head, or another's `next` */
 };
 
 struct OVERLAY bins_table {
@@ -32,26 +25,11 @@ struct OVERLAY bins_table {
 static struct {
     struct bins_table *table; /* NULL while the heap is young */
     uint32_t occupied_words;  /* a bit for each word of table->occupied that is not 0 */
+    uint32_t ceiling;         /* a search for more than this is not worth making */
 } bins;
 
-static inline void node_push(uint32_t *head, struct node *node)
-{
-    uint32_t next = *head;
-    *node = (struct node){next, heap_offset(head)};
-    *head = heap_offset(node);
-    if (next)
-        ((struct node *)heap_at(next))->link = heap_offset(node);
-}
-
-static inline void node_unlink(struct node node)
-{
-    *(uint32_t *)heap_at(node.link) = node.next;
-    if (node.next)
-        ((struct node *)heap_at(node.next))->link = node.link;
-}
-
 static inline struct node *bins_node(struct block *b) { return (struct node *)b->payload; }
-static inline uint32_t *bins_young_head(void) { return heap_at(0); }
+static inline uint32_t *bins_young_head(void) { return &heap_prefix()->young_head; }
 
 static inline uint32_t bins_index(uint32_t size)
 {
@@ -62,12 +40,12 @@ static inline uint32_t bins_index(uint32_t size)
 static inline void bins_init(void)
 {
     bins.table = NULL;
-    bins.occupied_words = 0;
-    *bins_young_head() = 0;
+    bins.occupied_words = bins.ceiling = 0;
 }
 
 static inline void bins_insert(struct block *b)
 {
+    bins.ceiling = max_u32(bins.ceiling, b->tag);
     if (!bins.table) {
         node_push(bins_young_head(), bins_node(b));
         return;
@@ -80,13 +58,12 @@ static inline void bins_insert(struct block *b)
 
 static inline void bins_remove(struct block *b)
 {
-    struct node node = *bins_node(b);
-    node_unlink(node);
-    uintptr_t bin = ((uintptr_t)heap_at(node.link) - (uintptr_t)bins.table) / sizeof(uint32_t);
-    if (node.next || !bins.table || bin >= BINS_COUNT)
+    node_unlink(*bins_node(b));
+    if (!bins.table)
         return;
+    uint32_t bin = bins_index(b->tag);
     uint32_t *word = &bins.table->occupied[bin / BINS_WORD_BITS];
-    *word &= ~(1u << bin % BINS_WORD_BITS);
+    *word &= ~((uint32_t)(bins.table->heads[bin] == 0) << bin % BINS_WORD_BITS);
     bins.occupied_words &= ~((uint32_t)(*word == 0) << bin / BINS_WORD_BITS);
 }
 
@@ -99,10 +76,9 @@ static inline void bins_adopt(struct bins_table *table)
         at = bins_node(b)->next;
         bins_insert(b);
     }
-    *bins_young_head() = 0;
 }
 
-/* The first bin from `bin` upward that has a block, or 0. */
+/* The first bin from `bin` upward that has a block, or else bin 0, which never has one. */
 static inline uint32_t bins_next_occupied(uint32_t bin)
 {
     uint32_t word = bin / BINS_WORD_BITS;
@@ -116,32 +92,42 @@ static inline uint32_t bins_next_occupied(uint32_t bin)
     return word * BINS_WORD_BITS + lowest_bit(bins.table->occupied[word]);
 }
 
-/* The smallest fit among a list's first `probes` blocks, or NULL. */
-static inline struct block *bins_search(uint32_t at, uint32_t size, uint32_t probes)
+/* Orders candidates by how much they exceed `size`, and keeps their offsets in the low half. The
+ * excess of one that is too small wraps around, which puts it behind every fit. */
+static inline uint64_t bins_rank(uint32_t at, uint32_t size)
 {
-    struct block *best = NULL;
-    uint32_t least_excess = UINT32_MAX - size; /* a block that is too small wraps to above this */
-    for (; at && probes && least_excess; probes--) {
-        struct block *b = block_of(heap_at(at));
-        if (b->tag - size < least_excess) {
-            least_excess = b->tag - size;
-            best = b;
-        }
-        at = bins_node(b)->next;
-    }
+    return (uint64_t)(block_of(heap_at(at))->tag - size) << 32 | at;
+}
+
+static inline uint64_t bins_better(uint64_t best, uint32_t at, uint32_t size)
+{
+    uint64_t rank = bins_rank(at, size);
+    return rank < best ? rank : best;
+}
+
+static inline uint64_t bins_search_young(uint32_t size)
+{
+    uint64_t best = UINT64_MAX;
+    for (uint32_t at = *bins_young_head(); at; at = node_at(at)->next)
+        best = bins_better(best, at, size);
     return best;
+}
+
+/* Compares two blocks of the size's own bin, which may be too small, and one of the next. */
+static inline uint64_t bins_search_table(uint32_t size)
+{
+    uint32_t bin = bins_index(size);
+    uint32_t own = bins.table->heads[bin];
+    uint32_t larger = bins.table->heads[bins_next_occupied(bin + 1)];
+    return bins_better(bins_better(bins_rank(own, size), node_at(own)->next, size), larger, size);
 }
 
 /* A block of at least `size` bytes, left in its bin, or NULL. */
 static inline struct block *bins_find(uint32_t size)
 {
-    if (!bins.table)
-        return bins_search(*bins_young_head(), size, UINT32_MAX);
-    /* This takes two turns at most: only the request's own bin has blocks that are too small. */
-    for (uint32_t bin = bins_index(size); (bin = bins_next_occupied(bin)); bin++) {
-        struct block *fit = bins_search(bins.table->heads[bin], size, BINS_PROBES);
-        if (fit)
-            return fit;
-    }
+    uint64_t best = bins.table ? bins_search_table(size) : bins_search_young(size);
+    if ((uint32_t)(best >> 32) <= UINT32_MAX - size)
+        return block_of(heap_at((uint32_t)best));
+    bins.ceiling = size - 1;
     return NULL;
 }

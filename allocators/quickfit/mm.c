@@ -1,76 +1,77 @@
 /* quickfit - quick lists for small requests, over best fit for the rest.
  *
- *   quick.h    a stack of cells for each size up to 512 bytes: all that most requests touch
- *   runs.h     cells without headers, for sizes up to 128 bytes that are in demand
- *   resize.h   realloc among a block's neighbours
- *   aligned.h  blocks on a boundary, for runs and for memalign
- *   space.h    best fit, splitting and merging
- *   bins.h     free blocks by size
- *   heap.h     tags, offsets and growth
- *   verify.h   the heap checker
- *   walk.h     the heap walker
+ * The files build on each other, from the bottom of this list upward:
  *
- * A heap is "young" until it has YOUNG_MAX_BLOCKS used blocks. It does without tables, quick lists
- * and runs, which would outweigh its contents.
+ *   verify.h, walk.h  the heap checker and the heap walker
+ *   resize.h          realloc among a block's neighbours
+ *   tables.h          when a heap is large enough to get bins and quick lists
+ *   refill.h          where a quick list's cells come from
+ *   quick.h           a stack of cells for each size up to 256 bytes: all that most requests touch
+ *   runs.h, cell.h    cells without headers, for sizes up to 128 bytes that are in demand
+ *   aligned.h         blocks on a boundary, for runs and for memalign
+ *   space.h           best fit, splitting and merging
+ *   bins.h, node.h    free blocks by size
+ *   heap.h            tags, offsets and growth
+ *
+ * Here, each function handles one case and ends by calling the function for the rarer ones.
  */
 #include "mm.h"
+#include "refill.h"
 #include "resize.h"
+#include "tables.h"
 #include "verify.h"
 #include "walk.h"
-
-enum { YOUNG_MAX_BLOCKS = 64 };
-
-struct tables {
-    struct quick_table quick;
-    struct bins_table bins;
-};
-
-OUT_OF_LINE static void make_tables(void)
-{
-    struct tables *tables = space_allocate_table(sizeof *tables);
-    if (!tables)
-        return;
-    bins_adopt(&tables->bins);
-    quick_adopt(&tables->quick);
-}
-
-static inline bool tables_are_due(void)
-{
-    return !quick.table && space.used_count >= YOUNG_MAX_BLOCKS;
-}
 
 static inline void *payload_of(struct block *b) { return b ? b->payload : NULL; }
 
 OUT_OF_LINE static void *allocate_by_growing(uint32_t size)
 {
-    struct block *b = quick_flush_is_due(size) ? NULL : space_cut_top(size);
-    if (!b && quick.freed_words) {
+    struct block *b = quick_flush_is_due(size) ? NULL : space_take(NULL, size);
+    if (!b && quick.table) {
         quick_flush();
         b = space_allocate(size);
     }
     return payload_of(b);
 }
 
-OUT_OF_LINE __attribute__((flatten)) static void *allocate_block(size_t request)
+static inline void *allocate_from(struct block *fit, uint32_t size)
 {
-    if (!block_can_hold(request))
-        return NULL;
-    if (tables_are_due())
-        make_tables();
-    uint32_t size = resize_recent_bytes = heap_block_size(request);
-    struct block *fit = space_find(size);
     if (fit)
         return space_cut(fit, size)->payload;
     return size <= heap_top_bytes() ? space_cut_top(size)->payload : allocate_by_growing(size);
 }
 
-OUT_OF_LINE static void *allocate_by_refilling(uint32_t size_class)
+OUT_OF_LINE_FLAT static void *allocate_by_searching(uint32_t size)
 {
-    return quick_refill(size_class) ? quick_pop(size_class)
-                                    : allocate_block(class_bytes(size_class));
+    return allocate_from(space_find(size), size);
 }
 
-OUT_OF_LINE __attribute__((flatten)) static void free_block(struct block *b) { space_release(b); }
+OUT_OF_LINE static void *allocate_with_new_tables(uint32_t size)
+{
+    tables_create();
+    return allocate_by_searching(size);
+}
+
+OUT_OF_LINE_FLAT static void *allocate_block(size_t request)
+{
+    if (!block_can_hold(request))
+        return NULL;
+    uint32_t size = resize_recent_bytes = heap_block_size(request);
+    if (tables_are_due())
+        return allocate_with_new_tables(size);
+    if (space_must_search(size))
+        return allocate_by_searching(size);
+    return allocate_from(space_find(size), size);
+}
+
+/* A heap with no room for a batch may still have room for one block. */
+OUT_OF_LINE static void *allocate_by_refilling(uint32_t size_class)
+{
+    return refill_list(size_class) ? quick_pop(size_class)
+                                   : allocate_block(class_bytes(size_class));
+}
+
+OUT_OF_LINE_FLAT static void free_block(struct block *b) { space_release(b); }
 
 int mm_init(void)
 {
@@ -84,7 +85,7 @@ int mm_init(void)
 
 void *mm_malloc(size_t size)
 {
-    if (size - 1 >= quick.max_bytes)
+    if (size - 1 >= quick.max_bytes) /* 0 wraps around */
         return allocate_block(size);
     uint32_t size_class = quick_class_for(size);
     return quick.table->heads[size_class] ? quick_pop(size_class)
@@ -95,36 +96,39 @@ void mm_free(void *payload)
 {
     if (!payload)
         return;
+    /* Slots and blocks come in no predictable order, so the choice is made without a branch. What
+     * is read as a slot's header is not used. */
     uint32_t size_class = runs_class_at(heap_offset(payload));
-    if (!size_class) {
-        size_class = quick_class_of(block_of(payload));
-        if (class_bytes(size_class) > quick.max_bytes) {
-            free_block(block_of(payload));
-            return;
-        }
-    }
-    quick_push(size_class, payload);
+    size_class |= quick_class_of(block_of(payload)) & -(uint32_t)(size_class == 0);
+    if (size_class > quick.max_bytes / BLOCK_ALIGN)
+        free_block(block_of(payload));
+    else
+        quick_push(size_class, payload);
 }
 
-/* Realloc as allocate, copy, free, for a payload that is too small. */
-OUT_OF_LINE static void *move(void *payload, uint32_t old_bytes, size_t size)
+/* Realloc as allocate, copy, free. */
+OUT_OF_LINE static void *move(void *payload, uint32_t old_bytes, size_t request)
 {
-    void *moved = mm_malloc(size);
-    if (moved) {
-        memcpy(moved, payload, old_bytes);
-        mm_free(payload);
-    }
+    void *moved = mm_malloc(request);
+    if (!moved)
+        return request <= old_bytes ? payload : NULL;
+    memcpy(moved, payload, min_u32(old_bytes, (uint32_t)request));
+    mm_free(payload);
     return moved;
 }
 
-OUT_OF_LINE static void *realloc_block(struct block *b, size_t request)
+/* Such a payload moves: if it stayed, it would waste its slot or pin a hole. */
+static inline bool shrinks_sharply(uint32_t old_bytes, size_t request)
 {
-    uint32_t size = heap_block_size(request);
-    struct block *place = resize_has_room(b, size) ? b : resize_make_room(b, size);
-    if (!place)
-        return move(b->payload, block_size(b) - BLOCK_HEADER_BYTES, request);
-    resize_in_place(place, size);
-    return place->payload;
+    return request <= quick.max_bytes && request + BLOCK_ALIGN <= old_bytes / 2;
+}
+
+OUT_OF_LINE_FLAT static void *realloc_block(struct block *b, size_t request)
+{
+    uint32_t old_bytes = block_size(b) - BLOCK_HEADER_BYTES;
+    struct block *resized =
+        shrinks_sharply(old_bytes, request) ? NULL : resize_nearby(b, heap_block_size(request));
+    return resized ? resized->payload : move(b->payload, old_bytes, request);
 }
 
 void *mm_realloc(void *payload, size_t size)
@@ -137,9 +141,12 @@ void *mm_realloc(void *payload, size_t size)
         return NULL;
     }
     uint32_t slot_bytes = class_bytes(runs_class_at(heap_offset(payload)));
-    if (slot_bytes)
-        return size <= slot_bytes ? payload : move(payload, slot_bytes, size);
-    return realloc_block(block_of(payload), size);
+    if (slot_bytes) {
+        bool stays = size <= slot_bytes && !shrinks_sharply(slot_bytes, size);
+        return stays ? payload : move(payload, slot_bytes, size);
+    }
+    struct block *b = block_of(payload);
+    return resize_at_once(b, heap_block_size(size)) ? payload : realloc_block(b, size);
 }
 
 void *mm_calloc(size_t count, size_t size)
@@ -149,20 +156,20 @@ void *mm_calloc(size_t count, size_t size)
     return payload ? memset(payload, 0, bytes) : NULL;
 }
 
-void *mm_memalign(size_t alignment, size_t request)
+void *mm_memalign(size_t alignment, size_t size)
 {
     if (alignment <= BLOCK_ALIGN)
-        return mm_malloc(request);
-    if (!block_can_hold(alignment) || !block_can_hold(request))
+        return mm_malloc(size);
+    if (!block_can_hold(alignment) || !block_can_hold(size))
         return NULL;
     if (tables_are_due())
-        make_tables();
+        tables_create();
     struct grid grid = {0, (uint32_t)alignment};
-    uint32_t size = heap_block_size(request);
-    struct block *fit = aligned_find(size, grid);
-    if (!fit && quick_flush_is_due(size + grid.step)) {
+    uint32_t bytes = heap_block_size(size);
+    struct block *fit = aligned_find(bytes, grid);
+    if (!fit && quick_flush_is_due(bytes + grid.step)) {
         quick_flush();
-        fit = aligned_find(size, grid);
+        fit = aligned_find(bytes, grid);
     }
-    return payload_of(aligned_cut(fit, size, grid));
+    return payload_of(aligned_cut(fit, bytes, grid));
 }

@@ -3,7 +3,8 @@
 #include "quick.h"
 
 enum {
-    RESIZE_SLIDE_DIVISOR = 8, /* a slide gains this fraction of the bytes that it copies */
+    RESIZE_SLIDE_DIVISOR = 8, /* a slide gains at least this fraction of the bytes that it copies */
+    RESIZE_KEPT_BLOCKS = 3,   /* and leaves room for this many blocks like the most recent */
 };
 
 /* The size of the block that malloc cut last. */
@@ -20,18 +21,6 @@ static inline uint32_t resize_free_above(struct block *b)
     if (next == heap.top)
         return heap_top_bytes();
     return block_is_used(next) ? 0 : next->tag;
-}
-
-/* Grows `b` into the free space above it, which is large enough. */
-static inline void resize_extend(struct block *b, uint32_t size)
-{
-    struct block *next = block_next(b);
-    if (next == heap.top) {
-        heap.top = block_at(b, size);
-        block_set_size(b, size);
-    } else {
-        b->tag += space_consume(next, size - block_size(b));
-    }
 }
 
 /* Moves `b` down into the free block below, of which `kept` bytes stay free: 0, or a block's worth.
@@ -61,7 +50,8 @@ static inline struct block *resize_last(struct block *b, uint32_t size)
     if (quick_flush_is_due(growth))
         quick_flush();
     uint32_t below = resize_free_below(b);
-    uint32_t distance = below / 2 > resize_recent_bytes ? below - 2 * resize_recent_bytes : 0;
+    uint64_t kept = (uint64_t)RESIZE_KEPT_BLOCKS * resize_recent_bytes;
+    uint32_t distance = below > kept ? below - (uint32_t)kept : 0;
     if (distance <= block_size(b) / RESIZE_SLIDE_DIVISOR)
         distance = 0;
     if (growth > distance && !heap_reserve(growth - distance))
@@ -69,28 +59,32 @@ static inline struct block *resize_last(struct block *b, uint32_t size)
     return distance ? resize_slide(b, below - distance) : b;
 }
 
-/* Whether `b` can reach `size` bytes without moving or growing the heap. */
-static inline bool resize_has_room(struct block *b, uint32_t size)
+/* The cases that involve no other block: `b` has the right size, or the top makes up for it. */
+static inline bool resize_at_once(struct block *b, uint32_t size)
 {
-    return size <= block_size(b) + resize_free_above(b);
+    if (block_next(b) != heap.top)
+        return block_size(b) - size < BLOCK_MIN_BYTES;
+    if (size > block_size(b) + heap_top_bytes())
+        return false;
+    heap.top = block_at(b, size);
+    block_set_size(b, size);
+    return true;
 }
 
-/* Returns a place for `b` where it has room, among the same neighbours, or NULL with `b` as it was.
- */
-static inline struct block *resize_make_room(struct block *b, uint32_t size)
+/* Resizes `b` within the free space on either side, or with the heap if it is the last block.
+ * Returns its place, or NULL with `b` as it was. */
+static inline struct block *resize_nearby(struct block *b, uint32_t size)
 {
-    if (block_next(b) == heap.top)
-        return resize_last(b, size);
-    if (size <= resize_free_below(b) + block_size(b) + resize_free_above(b))
-        return resize_slide(b, 0);
-    return NULL;
-}
-
-/* The block has room. */
-static inline void resize_in_place(struct block *b, uint32_t size)
-{
-    if (size > block_size(b))
-        resize_extend(b, size);
+    uint32_t reach = block_size(b) + resize_free_above(b);
+    if (size > reach && block_next(b) == heap.top)
+        b = resize_last(b, size);
+    else if (size > reach)
+        b = size <= reach + resize_free_below(b) ? resize_slide(b, 0) : NULL;
+    if (!b || resize_at_once(b, size))
+        return b;
+    if (size < block_size(b))
+        space_release(space_split(b, size));
     else
-        space_trim(b, size);
+        b->tag += space_consume(block_next(b), size - block_size(b));
+    return b;
 }

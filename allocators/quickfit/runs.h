@@ -10,6 +10,7 @@
  */
 #pragma once
 #include "aligned.h"
+#include "cell.h"
 
 enum {
     PAGE_BYTES = 1024,
@@ -18,12 +19,6 @@ enum {
     PAGE_CLASSES = 256 / RUN_MAX_PAGES, /* an entry is class + PAGE_CLASSES * page within run */
 };
 static_assert(RUN_MAX_CLASS < PAGE_CLASSES, "a page's entry fits a byte");
-
-/* A slot or a small block that the program does not hold. One of class c holds 8 * c bytes. */
-struct OVERLAY cell {
-    uint32_t next;
-    uint32_t is_stock; /* it came from a refill, and the program has not had it since */
-};
 
 struct OVERLAY run {
     struct node node; /* in its class's list, while it has spare slots */
@@ -36,19 +31,10 @@ struct OVERLAY runs_table {
     uint32_t with_spares[RUN_MAX_CLASS + 1];
 };
 
-/* Cells of one class, linked through `next`. */
-struct chain {
-    uint32_t first;
-    uint32_t count;
-};
-
 static struct {
     uint8_t *entries; /* 0 for a page outside every run */
     uint32_t count;
 } pages;
-
-static inline uint32_t class_bytes(uint32_t size_class) { return size_class * BLOCK_ALIGN; }
-static inline struct cell *cell_at(uint32_t offset) { return heap_at(offset); }
 
 static inline void runs_init(void)
 {
@@ -100,16 +86,6 @@ static inline bool pages_cover(uint32_t count)
     return true;
 }
 
-/* Links `count` cells that lie `stride` bytes apart. */
-static inline struct chain chain_make(uint32_t first, uint32_t count, uint32_t stride)
-{
-    uint32_t last = first + (count - 1) * stride;
-    for (uint32_t at = first; at != last; at += stride)
-        *cell_at(at) = (struct cell){at + stride, true};
-    *cell_at(last) = (struct cell){0, true};
-    return (struct chain){first, count};
-}
-
 /* Makes a run in `fit`, as aligned_cut() takes it, and returns its slots: none if the heap is full.
  */
 static inline struct chain runs_create(struct block *fit, uint32_t size_class, uint32_t page_count)
@@ -148,7 +124,7 @@ static inline void runs_give_back(struct runs_table *table, uint32_t size_class,
     struct run *run = runs_owner(slot);
     if (!run->spare)
         node_push(&table->with_spares[size_class], &run->node);
-    *cell_at(slot) = (struct cell){run->spare, true};
+    cell_at(slot)->next = run->spare;
     run->spare = slot;
     if (++run->spare_count < run->slot_count)
         return;

@@ -38,13 +38,17 @@ static inline void space_open(struct block *b, uint32_t size)
     space.open = b;
 }
 
+/* Whether the bins might hold a closer fit than the open block. */
+static inline bool space_must_search(uint32_t size)
+{
+    return size <= bins.ceiling && !(space.open && space.open->tag == size);
+}
+
 /* The closest fit, or NULL. The top is left for last, so that it stays in one piece. */
 static inline struct block *space_find(uint32_t size)
 {
     struct block *open = space.open;
-    if (open && open->tag == size)
-        return open;
-    struct block *fit = bins_find(size);
+    struct block *fit = space_must_search(size) ? bins_find(size) : NULL;
     if (open && open->tag >= size && (!fit || open->tag <= fit->tag))
         return open;
     return fit;
@@ -72,11 +76,9 @@ static inline struct block *space_cut(struct block *fit, uint32_t size)
     return fit;
 }
 
-/* Cuts a used block from the top, which grows as needed. NULL when the heap is full. */
+/* Cuts a used block from the top, which is large enough. */
 static inline struct block *space_cut_top(uint32_t size)
 {
-    if (!heap_reserve(size))
-        return NULL;
     struct block *b = heap.top;
     heap.top = block_at(b, size);
     b->tag = size | BLOCK_USED;
@@ -84,10 +86,18 @@ static inline struct block *space_cut_top(uint32_t size)
     return b;
 }
 
+/* Cuts a used block from `fit` or, if that is NULL, from the top, which grows as needed. Returns
+ * NULL when the heap is full. */
+static inline struct block *space_take(struct block *fit, uint32_t size)
+{
+    if (fit)
+        return space_cut(fit, size);
+    return heap_reserve(size) ? space_cut_top(size) : NULL;
+}
+
 static inline struct block *space_allocate(uint32_t size)
 {
-    struct block *fit = space_find(size);
-    return fit ? space_cut(fit, size) : space_cut_top(size);
+    return space_take(space_find(size), size);
 }
 
 static inline void space_release(struct block *b)
@@ -121,13 +131,6 @@ static inline struct block *space_split(struct block *b, uint32_t size)
     block_set_size(b, size);
     space.used_count++;
     return upper;
-}
-
-/* Frees what a used block has beyond `size` bytes, if that makes a block. */
-static inline void space_trim(struct block *b, uint32_t size)
-{
-    if (block_size(b) - size >= BLOCK_MIN_BYTES)
-        space_release(space_split(b, size));
 }
 
 /* A zeroed block for the allocator's own use, or NULL. */

@@ -92,7 +92,7 @@ static inline bool verify_list(const uint32_t *link, uint32_t (*key_of)(uint32_t
     while (*link) {
         if (!verify_is_payload(*link) || key_of(*link) != key)
             return false;
-        const struct node *node = heap_at(*link);
+        const struct node *node = node_at(*link);
         if (node->link != heap_offset(link))
             return false;
         census_add(listed, *link);
@@ -115,6 +115,8 @@ static inline bool verify_bitmap(uint32_t bin)
 
 static inline const char *verify_bins(struct census binned)
 {
+    if (heap_prefix()->nil_tag || heap_prefix()->nil_next)
+        return "the block that ends every list is damaged";
     const uint32_t *heads = bins.table ? bins.table->heads : bins_young_head();
     struct census listed = {0};
     for (uint32_t bin = 0; bin < (bins.table ? BINS_COUNT : 1); bin++) {

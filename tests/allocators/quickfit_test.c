@@ -5,10 +5,17 @@
 #include "test.h"
 #include "test_heap.h"
 
+enum { PREFIX_BYTES = 20, BASE_OFFSET = 8 }; /* links count from the base */
 enum { PAGE_BYTES = 1024, LARGE = 2044, LARGE_BLOCK = LARGE + 4, CROWD = 1500, OTHER = CROWD };
 
 static char *at(size_t slot) { return live_payload(slot); }
 static uint32_t *words(size_t slot) { return live_payload(slot); }
+
+static uint32_t link_to(const void *payload) { return offset_of(payload) - BASE_OFFSET; }
+static uint32_t *follow(uint32_t link)
+{
+    return (uint32_t *)((char *)mem_heap_lo() + BASE_OFFSET + link);
+}
 
 static void fill(size_t count, size_t size)
 {
@@ -26,7 +33,7 @@ static void flush(void)
 static void a_young_heap_spends_nothing_on_tables(void)
 {
     fill(3, 20);
-    CHECK(mem_heapsize() == 4 + 3 * 24);
+    CHECK(mem_heapsize() == PREFIX_BYTES + 3 * 24);
 }
 
 static void the_closest_hole_is_taken_in_a_young_heap_and_in_one_with_tables(void)
@@ -56,6 +63,15 @@ static void a_freed_cell_is_the_next_one_allocated(void)
     live_free(50);
     live_check_walk();
     CHECK(live_malloc(50, 193) == freed);
+}
+
+static void a_walk_finds_idle_cells_megabytes_apart(void)
+{
+    for (size_t slot = 0; slot < 120; slot++)
+        CHECK(live_malloc(slot, slot % 20 == 19 ? 1 << 20 : 100));
+    for (size_t slot = 0; slot < 120; slot += 2)
+        live_free(slot);
+    live_check_walk();
 }
 
 static void freed_runs_serve_other_sizes_before_the_heap_grows(void)
@@ -107,13 +123,13 @@ static void a_crowd_stays_intact_in_a_heap_that_is_too_small(void)
 
 static void a_full_heap_flushes_before_it_refuses(void)
 {
-    fill(CROWD, 400);
+    fill(CROWD, 200);
     test_heap_freeze();
-    while (mm_malloc(700))
+    while (mm_malloc(400))
         continue;
     live_free(CROWD - 100);
     live_free(CROWD - 99);
-    CHECK(live_malloc(OTHER, 700));
+    CHECK(live_malloc(OTHER, 400));
 }
 
 static void realloc_uses_the_free_space_on_both_sides(void)
@@ -128,6 +144,21 @@ static void realloc_uses_the_free_space_on_both_sides(void)
     CHECK(live_malloc(OTHER, 2 * LARGE) == middle);
 }
 
+static void a_small_payload_that_shrinks_sharply_moves_unless_the_heap_is_full(void)
+{
+    fill(CROWD, 96);
+    char *slot = at(CROWD - 1), *block = at(0);
+    CHECK(live_realloc(CROWD - 1, 90) == slot);
+    CHECK(live_realloc(CROWD - 1, 20) != slot);
+    CHECK(live_realloc(0, 20) != block);
+
+    test_heap_freeze();
+    while (mm_malloc(1))
+        continue;
+    slot = at(CROWD - 2);
+    CHECK(live_realloc(CROWD - 2, 20) == slot);
+}
+
 static void a_growing_block_wins_back_the_place_that_it_left(void)
 {
     for (size_t neighbour = 8; neighbour <= 800; neighbour *= 10) {
@@ -135,15 +166,24 @@ static void a_growing_block_wins_back_the_place_that_it_left(void)
         size_t size = 5000;
         CHECK(live_malloc(OTHER, size) && live_malloc(0, neighbour));
         for (size_t i = 1; i < 200; i++) {
-            CHECK(live_realloc(OTHER, size += 50) && live_malloc(i % 2, neighbour));
+            CHECK(live_realloc(OTHER, size += 50) && live_malloc(i % 2, neighbour + i % 3 * 4));
             live_free(1 - i % 2);
         }
-        CHECK(mem_heapsize() < size + 4 * neighbour + 200);
+        CHECK(mem_heapsize() < size + 5 * neighbour + 200);
     }
 }
 
 /* Words from a payload, and the flags of a tag. */
-enum { HEADER = -1, NEXT = 0, LINK = 1, RUN_SPARE = 2, RUN_COUNTS = 3, USED = 1, ABOVE_FREE = 4 };
+enum {
+    HEADER = -1,
+    NEXT = 0,
+    LINK = 1,
+    RUN_SPARE = 2,
+    RUN_COUNTS = 3,
+    USED = 1,
+    TABLE = 2,
+    ABOVE_FREE = 4
+};
 
 static void damaged_blocks_and_bins_are_named(void)
 {
@@ -157,17 +197,18 @@ static void damaged_blocks_and_bins_are_named(void)
     damage(&used[HEADER], 2 * LARGE_BLOCK | USED | ABOVE_FREE, "the count of used blocks is wrong");
     last[LARGE / 4 - 1] = LARGE_BLOCK;
     damage(&last[HEADER], LARGE_BLOCK, "a free block was not merged");
-    damage(&binned[NEXT], offset_of(binned), "a bin's links are damaged");
-    uint32_t *head = (uint32_t *)((char *)mem_heap_lo() + binned[LINK]);
-    damage(head, 0, "the bitmap of occupied bins is wrong");
+    damage(&binned[NEXT], link_to(binned), "a bin's links are damaged");
+    damage(follow(0), link_to(binned), "the block that ends every list is damaged");
+    damage(follow(binned[LINK]), 0, "the bitmap of occupied bins is wrong");
 }
 
 static void an_unlisted_free_block_is_named(void)
 {
     fill(5, LARGE);
+    uint32_t *young = words(1);
     live_free(1);
     live_free(3);
-    damage(mem_heap_lo(), 0, "the bins do not hold exactly the free blocks");
+    damage(follow(young[LINK]), 0, "the bins do not hold exactly the free blocks");
 }
 
 static void damaged_quick_lists_are_named(void)
@@ -187,7 +228,7 @@ static uint32_t *make_run_with_spares(void)
     size_t first = 1;
     while (at(first + 1) != at(first) + 16)
         first++;
-    uint32_t *run = words(first) - offset_of(at(first)) % PAGE_BYTES / sizeof *run;
+    uint32_t *run = words(first) - link_to(at(first)) % PAGE_BYTES / sizeof *run;
     for (size_t slot = first; slot < CROWD; slot += 2)
         live_free(slot);
     flush();
@@ -205,21 +246,35 @@ static void damaged_runs_are_named(void)
     CHECK(damage_each_word(run, PAGE_BYTES / 4) > 0);
 }
 
+static void a_stray_page_in_the_map_is_named(void)
+{
+    CHECK(live_malloc(OTHER, 4 * PAGE_BYTES)); /* so that no block starts in page 2 */
+    fill(CROWD, 16);
+    uint32_t *tag = (uint32_t *)((char *)mem_heap_lo() + PREFIX_BYTES);
+    while (!(*tag & TABLE) || *tag > PAGE_BYTES) /* the other tables are larger */
+        tag += *tag / 8 * 2;
+    uint32_t *entries = tag + 1;
+    damage(entries, *entries | 2 << 16, "the page map has pages outside every run");
+}
+
 void quickfit_suite(void)
 {
     RUN(a_young_heap_spends_nothing_on_tables);
     RUN(the_closest_hole_is_taken_in_a_young_heap_and_in_one_with_tables);
     RUN(a_size_in_demand_loses_its_headers);
     RUN(a_freed_cell_is_the_next_one_allocated);
+    RUN(a_walk_finds_idle_cells_megabytes_apart);
     RUN(freed_runs_serve_other_sizes_before_the_heap_grows);
     RUN(flushed_slots_are_used_again);
     RUN(a_crowd_of_blocks_stays_intact);
     RUN(a_crowd_stays_intact_in_a_heap_that_is_too_small);
     RUN(a_full_heap_flushes_before_it_refuses);
     RUN(realloc_uses_the_free_space_on_both_sides);
+    RUN(a_small_payload_that_shrinks_sharply_moves_unless_the_heap_is_full);
     RUN(a_growing_block_wins_back_the_place_that_it_left);
     RUN(damaged_blocks_and_bins_are_named);
     RUN(an_unlisted_free_block_is_named);
     RUN(damaged_quick_lists_are_named);
     RUN(damaged_runs_are_named);
+    RUN(a_stray_page_in_the_map_is_named);
 }
