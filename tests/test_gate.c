@@ -81,6 +81,17 @@ TEST(the_tracked_baseline_covers_every_bundled_allocator)
            "diff - <(jq '.allocators[].name' $SOURCE/results/baseline.json)");
 }
 
+TEST(a_results_file_of_schema_1_opens_whole)
+{
+    run(0, "bench plot $FIXTURES/results-1.json -o out; cat out/report.html");
+    assert_stdout_has("seglist on realloc-gap.rep: init");
+    assert_stdout_has("<h2>Latency</h2>");
+    run(1, GATE "$FIXTURES/results-1.json");
+    assert_stdout_has("FAIL: seglist has a fault on realloc-gap.rep");
+    assert_output_lacks("changed");
+    assert_output_lacks("vanished");
+}
+
 TEST(a_damaged_baseline_is_refused)
 {
     make_project();
@@ -132,5 +143,5 @@ RUN_TESTS(CASE(unchanged_code_passes_at_another_path),
           CASE(a_fault_fails), CASE(what_has_vanished_or_changed_fails),
           CASE(a_collapse_in_speed_fails_the_gate),
           CASE(the_tracked_baseline_covers_every_bundled_allocator),
-          CASE(a_damaged_baseline_is_refused), CASE(compare_tells_better_from_worse),
-          CASE(compare_takes_two_results_files))
+          CASE(a_results_file_of_schema_1_opens_whole), CASE(a_damaged_baseline_is_refused),
+          CASE(compare_tells_better_from_worse), CASE(compare_takes_two_results_files))

@@ -36,6 +36,15 @@ TEST(a_bump_allocator_measures_within_two_pages)
               "[true,true,true]");
 }
 
+TEST(memory_that_cannot_be_counted_gives_no_utilization)
+{
+    build_bump("bump.so", "-DSHARING=MAP_SHARED");
+    write_file("t.rep", "a 0 5000000\n");
+    run(0, "bench ./bump.so -f t.rep -f $FIXTURES/traces/windows.rep --check-only --json");
+    assert_jq(".allocators[0] | [.valid, .util, .traces[0].heap_bytes]", "[true,null,null]");
+    assert_stderr_has("bump has no utilization on t.rep");
+}
+
 TEST(a_library_loads_from_a_path_with_a_space)
 {
     write_file("my libs: 2/t.rep", "a 0 5000000\n");
@@ -73,6 +82,7 @@ TEST(resident_figures_are_marked_in_every_form)
 
 RUN_TESTS(CASE(glibc_serves_its_row), CASE(jemalloc_serves_its_row), CASE(mimalloc_serves_its_row),
           CASE(tcmalloc_serves_its_row), CASE(a_bump_allocator_measures_within_two_pages),
+          CASE(memory_that_cannot_be_counted_gives_no_utilization),
           CASE(a_library_loads_from_a_path_with_a_space), CASE(a_library_goes_through_the_checker),
           CASE(a_library_that_only_links_malloc_is_not_measured_as_glibc),
           CASE(resident_figures_are_marked_in_every_form))

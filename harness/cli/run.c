@@ -148,6 +148,15 @@ static void print_results(const struct arguments *arguments, const struct result
     }
 }
 
+static void note_surprises(const struct choices *choices, const struct plan *plan)
+{
+    if (!choices->allocators->len && path_is_file("mm.c"))
+        note("these are the bundled allocators; to measure the mm.c here, name it");
+    list_each (const struct plugin, plugin, plan->plugins)
+        if (choices->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
+            note("%s exports no mm_verify, mm_checkheap or mm_check to call", plugin->name);
+}
+
 int command_run(int argc, char **argv, GError **error)
 {
     CHOICES_AUTO choices;
@@ -158,6 +167,7 @@ int command_run(int argc, char **argv, GError **error)
     if ((arguments.folder && !save_prepare(arguments.folder, error)) ||
         !plan_make(&plan, &choices, error))
         return STATUS_USAGE;
+    note_surprises(&choices, &plan);
     if (arguments.gdb)
         return debug_stop_at(&plan, arguments.gdb, error) ? STATUS_OK : STATUS_USAGE;
 

@@ -69,9 +69,11 @@ static const char *explain_free_space(const struct account *account)
             "keeping small and large blocks apart, such as by taking small ones from one end of a "
             "free block and large ones from the other.",
             grew, COUNT(account->holes.count), COUNT(account->holes.typical_bytes));
-    return text_format("%s Try merging free neighbours at once, searching every list that could "
-                       "hold a fit, and taking the best fit rather than the first.",
-                       grew);
+    return text_format(
+        "%s The gaps at the peak are large enough for them, so those were freed too late or passed "
+        "over. Try merging free neighbours at once, searching every list that could "
+        "hold a fit, and taking the best fit rather than the first.",
+        grew);
 }
 
 const char *account_summarize(const struct account *account, unsigned trace_count)

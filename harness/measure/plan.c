@@ -99,8 +99,8 @@ static bool choose_constants(struct plan *plan, const char *scoring, GError **er
         if (first && scoring_key(&first->edition) != scoring_key(&lab->edition)) {
             if (!scoring)
                 return fail(error,
-                            "%s and %s are scored differently, and a run has one scoring; "
-                            "run them apart, or choose with --scoring",
+                            "%s and %s are scored differently, and a run has one scoring; run them "
+                            "apart, or choose with --scoring",
                             first->folder, lab->folder);
             first = NULL;
             break;
@@ -134,10 +134,11 @@ static bool collect_lab(const struct lab *lab, GPtrArray *paths, GError **error)
     const char *folders[] = {text_take(g_canonicalize_filename(lab->trace_folder, lab->folder)),
                              path_join(lab->folder, "traces"), lab->folder, NULL};
     const char *missing = *names ? collect_listed(folders, names, paths) : "any trace";
-    return !missing || fail(error,
-                            "%s/config.h lists traces that are not in its TRACEDIR, its "
-                            "traces/ or beside it (%s); name their folder with -t",
-                            lab->folder, missing);
+    return !missing ||
+           fail(error,
+                "%s/config.h lists traces that are not in its TRACEDIR, its traces/ or beside it "
+                "(%s); name their folder with -t, or choose our stand-ins with --suite lab",
+                lab->folder, missing);
 }
 
 static bool are_same_traces(const GPtrArray *these, const GPtrArray *those)
@@ -162,8 +163,7 @@ static bool load_labs_traces(struct plan *plan, GError **error)
             return false;
         if (first && !are_same_traces(plan->traces, others))
             return fail(error,
-                        "%s and %s have different traces, and a run has one set; choose "
-                        "with -t",
+                        "%s and %s have different traces, and a run has one set; choose with -t",
                         first->folder, lab->folder);
         first = first ? first : lab;
     }

@@ -69,15 +69,26 @@ static struct entry *describe_plugin(const struct plugin *plugin)
     return entry;
 }
 
+/* Pages that were resident from the start can hold a small trace, and they count too. 0 if even
+ * those cannot have held it: the payloads then lie in memory that is not counted. */
+static uint64_t resident_footprint(const struct cell *cell)
+{
+    uint64_t page = (uint64_t)getpagesize(), peak = cell->trace->peak_bytes;
+    if (cell->replay.footprint_bytes + cell->replay.startup_bytes >= peak)
+        return MAX(cell->replay.footprint_bytes, (peak + page - 1) / page * page);
+    note("%s has no utilization on %s: its payloads are in shared or file-backed memory, which is "
+         "not counted",
+         cell->plugin->name, cell->trace->name);
+    return 0;
+}
+
 static void fill_row(struct entry *entry, struct cell *cell)
 {
     const struct replay *replay = &cell->replay;
     struct row *row = cell->row = row_new();
     uint64_t peak = cell->trace->peak_bytes, footprint = replay->footprint_bytes;
     if (entry_is_resident(entry) && !replay->fault) {
-        /* Pages that were resident from the start can hold a small trace, and they count too. */
-        uint64_t page = (uint64_t)getpagesize();
-        footprint = MAX(footprint, (peak + page - 1) / page * page);
+        footprint = resident_footprint(cell);
         row->util_coarse = peak < COARSE_BELOW_BYTES;
         entry->startup_bytes = (int64_t)replay->startup_bytes;
         entry->served_by = path_absolute(replay->served_by);
@@ -85,7 +96,7 @@ static void fill_row(struct entry *entry, struct cell *cell)
     row->name = cell->trace->name;
     row->ops = cell->trace->op_count;
     row->peak_bytes = (int64_t)peak;
-    row->heap_bytes = (int64_t)footprint;
+    row->heap_bytes = footprint || !peak ? (int64_t)footprint : -1;
     row->util = footprint ? (double)peak / (double)footprint : NAN;
     row->fault = replay->fault;
     for (enum op_kind kind = 0; kind < OP_KINDS; kind++)

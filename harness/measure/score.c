@@ -15,9 +15,9 @@ static double mean_util(const struct results *results, const struct entry *entry
 {
     double sum = 0, count = 0;
     for (guint i = 0; i < entry->traces->len; i++) {
-        double util = ((const struct row *)entry->traces->pdata[i])->util;
-        if (counts(results, i, WEIGHT_UTIL) && !isnan(util)) {
-            sum += util;
+        const struct row *row = entry->traces->pdata[i];
+        if (counts(results, i, WEIGHT_UTIL) && row->heap_bytes != 0) {
+            sum += row->util;
             count++;
         }
     }
