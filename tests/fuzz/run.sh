@@ -24,7 +24,8 @@ printf -- '--7-- %s\n' 'malloc(5) = 0x10' 'calloc(2,3) = 0x20' 'realloc(0x10,9) 
 for format in trace mtrace valgrind results; do
     echo "$format"
     # Interned strings are never freed, by design.
-    FUZZ_FORMAT=$format G_SLICE=always-malloc tests/fuzz -max_total_time="$seconds" -max_len=6000 \
-        -timeout=10 -detect_leaks=0 -close_fd_mask=2 -verbosity=0 -print_final_stats=1 \
+    ASAN_OPTIONS=detect_leaks=0 FUZZ_FORMAT=$format G_SLICE=always-malloc \
+        tests/fuzz -max_total_time="$seconds" -max_len=6000 \
+        -timeout=10 -close_fd_mask=2 -verbosity=0 -print_final_stats=1 \
         "corpus/$format"
 done
