@@ -83,7 +83,7 @@ TEST(each_later_edition_is_recognised)
               "[\"cmu2013\",2,[0,1],0.875]");
     write_modern_lab("cmu2020", LIST "#define MAX_DENSE_HEAP 4096\n#define MIN_SPEED_RATIO .25\n");
     run(0, "bench cmu2020 --time 0.001");
-    assert_stdout_has("pass --reference-kops");
+    assert_stderr_has("pass --reference-kops");
     run(0, "bench cmu2020 --reference-kops 8 --mean geometric --json --time 0.001");
     assert_jq("[.scoring | .name, .kops_min, .mean] + [.allocators[0].perf_index.total]",
               "[\"cmu2020\",2,\"geometric\",100]");

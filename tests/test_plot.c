@@ -24,6 +24,18 @@ TEST(the_report_is_one_page_with_everything)
         assert_stdout_has(wanted[i]);
 }
 
+TEST(a_file_with_the_figures_alone_is_charted)
+{
+    run(0, "jq '{schema, machine: {}, scoring: {name: .scoring.name}, allocators: [.allocators[] | "
+           "{name, bits, valid, util, util_basis, kops, perf_index, traces: [.traces[] | "
+           "{name, ops, valid, peak_bytes, heap_bytes, util, secs, kops, fault}]}]}' "
+           "$SOURCE/results/baseline.json >short.json\n"
+           "bench plot short.json -o out; grep -q quickfit out/pareto.svg; bench compare "
+           "short.json short.json");
+    assert_stdout_has("1.000x");
+    assert_refused("bench gate short.json", "does not say where its traces are");
+}
+
 TEST(an_untimed_run_gets_no_speed_charts_and_keeps_no_stale_ones)
 {
     run(0, "bench plot $SOURCE/results/baseline.json -o out; bench seglist --check-only -o out\n"
@@ -67,6 +79,7 @@ TEST(odd_names_stay_text_in_every_output)
 }
 
 RUN_TESTS(CASE(every_chart_is_drawn_in_both_forms), CASE(the_report_is_one_page_with_everything),
+          CASE(a_file_with_the_figures_alone_is_charted),
           CASE(an_untimed_run_gets_no_speed_charts_and_keeps_no_stale_ones),
           CASE(a_missing_gnuplot_is_named_before_any_work),
           CASE(odd_names_stay_text_in_every_output))

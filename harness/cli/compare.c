@@ -94,11 +94,10 @@ static struct changes *compare_allocators(const struct arguments *arguments, GSt
     if (arguments->folder && !save_results(results, arguments->folder, error))
         return NULL;
     g_string_printf(out, "%s\n", view_heading(results));
-    const char *role = "Old";
-    list_each (const struct entry, entry, results->allocators) {
-        g_string_append_printf(out, "%s: %s, %d bit%s\n", role, entry->name, (int)entry->bits,
-                               entry_is_resident(entry) ? ", util by resident memory" : "");
-        role = "New";
+    for (guint i = 0; i < 2; i++) {
+        const struct entry *entry = results->allocators->pdata[i];
+        g_string_append_printf(out, "%s: %s, %d bit\n", i ? "New" : "Old", entry->name,
+                               (int)entry->bits);
     }
     list_each (const struct entry, entry, results->allocators)
         view_faults(entry, out);

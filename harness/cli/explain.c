@@ -55,7 +55,7 @@ static struct worker *observe(const struct plan *plan)
     const struct trace *trace = plan->traces->pdata[0];
     if (!plugin->library)
         return NULL;
-    struct job job = worker_job(plan, plugin, trace);
+    struct job job = job_for(plan, plugin, trace);
     job.walk_op = trace->peak_op;
     WORKER_AUTO *worker = worker_start(plan, plugin, trace, &job);
     return worker_run(worker, COMMAND_CHECK) && replay_is_believable(worker, trace)

@@ -7,6 +7,7 @@
 #include "report/views.h"
 #include "util/files.h"
 #include "util/list.h"
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -152,6 +153,9 @@ static void note_surprises(const struct choices *choices, const struct plan *pla
 {
     if (!choices->allocators->len && path_is_file("mm.c"))
         note("these are the bundled allocators; to measure the mm.c here, name it");
+    if (isnan(plan->edition.scoring.kops_max))
+        note("%s gives no index without the course's reference throughput: pass --reference-kops",
+             plan->edition.scoring.name);
     list_each (const struct plugin, plugin, plan->plugins)
         if (choices->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
             note("%s exports no mm_verify, mm_checkheap or mm_check to call", plugin->name);

@@ -30,7 +30,7 @@ bool debug_stop_at(const struct plan *plan, const char *where, GError **error)
     const struct trace *trace = plan->traces->pdata[0];
     if (!plugin->library)
         return fail(error, "%s does not build:\n%s", plugin->name, plugin->build_error);
-    struct job job = worker_job(plan, plugin, trace);
+    struct job job = job_for(plan, plugin, trace);
     if (!parse_where(where, trace, &job, error) || !tool_require("gdb", "gdb", error))
         return false;
 

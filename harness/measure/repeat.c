@@ -77,6 +77,11 @@ static bool repeat_allocators(struct plan *plan, const struct results *baseline,
 bool repeat_plan(struct plan *plan, const struct results *baseline, const struct choices *choices,
                  GError **error)
 {
+    list_each (const struct trace_source, source, baseline->traces)
+        if (!source->hash)
+            return fail(
+                error,
+                "the baseline does not say where its traces are; make one with --json or -o");
     struct choices same = *choices;
     same.settings.heap_limit = baseline->settings.heap_limit;
     same.settings.touch = baseline->settings.touch;

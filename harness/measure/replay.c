@@ -50,7 +50,7 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
         replay.fault = describe_build_error(plan, plugin, trace);
         return replay;
     }
-    struct job job = worker_job(plan, plugin, trace);
+    struct job job = job_for(plan, plugin, trace);
     WORKER_AUTO *worker = worker_start(plan, plugin, trace, &job);
     const struct mailbox *mailbox = worker->mailbox;
     worker->output_cap = output_cap;
@@ -83,7 +83,7 @@ struct worker *replay_load(const struct plugin *plugin)
                               .settings.timeout = DEFAULT_TIMEOUT,
                               .hang_secs = DEFAULT_HANG};
     TRACE_AUTO *nothing = trace_builder_finish(trace_builder_new());
-    struct job job = worker_job(&plan, plugin, nothing);
+    struct job job = job_for(&plan, plugin, nothing);
     WORKER_AUTO *worker = worker_start(&plan, plugin, nothing, &job);
     return worker_run(worker, COMMAND_DESCRIBE) ? g_steal_pointer(&worker) : NULL;
 }

@@ -39,7 +39,7 @@ static bool is_prefaulted(const struct cell *cell)
 
 struct worker *rounds_start_worker(const struct plan *plan, const struct cell *cell)
 {
-    struct job job = worker_job(plan, cell->plugin, cell->trace);
+    struct job job = job_for(plan, cell->plugin, cell->trace);
     job.small_pages = false;
     job.prefault_bytes = is_prefaulted(cell) ? cell->replay.footprint_bytes : 0;
     struct worker *worker = worker_start(plan, cell->plugin, cell->trace, &job);
@@ -199,7 +199,7 @@ static double time_loop(const struct plan *plan)
     list_each (const struct trace, other, plan->traces)
         if (labs((long)other->op_count - 20000) < labs((long)trace->op_count - 20000))
             trace = other;
-    struct job job = worker_job(plan, &idle, trace);
+    struct job job = job_for(plan, &idle, trace);
     job.touch = false;
     WORKER_AUTO *worker = worker_start(plan, &idle, trace, &job);
     worker->mailbox->warm_passes = 1;

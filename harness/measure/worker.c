@@ -1,133 +1,20 @@
 #include "measure/worker.h"
-#include "plugin/sandbox.h"
+#include "measure/launch.h"
 #include "util/clock.h"
 #include "util/error.h"
-#include "util/files.h"
-#include "util/list.h"
+#include "util/text.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { TICK_MS = 50, TICK_NS = TICK_MS * 1000000 };
-
 #define GIB (UINT64_C(1) << 30)
-
-/* A sandbox takes its filter from the descriptor after the worker's own. */
-enum { FD_FILTER = FD_COUNT, FD_SLOTS };
-
-/* glibc puts a large block this far into its pages, at both word sizes. */
-enum { MALLOC_OFFSET = 16 };
-
-struct job worker_job(const struct plan *plan, const struct plugin *plugin,
-                      const struct trace *trace)
-{
-    const struct edition *edition = &plan->edition;
-    struct job job = {.op_count = trace->op_count,
-                      .slot_count = trace->slot_count,
-                      .interface = plugin->interface,
-                      .alignment = (uint32_t)edition->scoring.alignment,
-                      .init_returns_bool = plugin->init_returns_bool,
-                      .sbrk_takes_int = plugin->sbrk_takes_int,
-                      .checker = plugin->checker,
-                      .check_every = plan->check_every,
-                      .touch = plan->settings.touch,
-                      .walk_op = NO_OP,
-                      .watch_origin = NO_OP,
-                      .heap_offset = edition->heap_from_malloc ? MALLOC_OFFSET : 0,
-                      .small_pages = plugin->interface == INTERFACE_LIBC,
-                      .heap_address = edition->heap_address,
-                      .heap_limit = plan_heap_limit(plan, trace)};
-    if (plugin->origin == ORIGIN_BUNDLED || plugin->interface == INTERFACE_LIBC)
-        job.alignment = BUNDLED_ALIGNMENT;
-    if (plugin->is_confined) /* the checker's tables, and a margin */
-        job.spare_bytes =
-            64 * (uint64_t)trace->slot_count + MIN(trace->peak_bytes / 8, 4 * GIB) + GIB / 4;
-    if (plugin->checker != CHECKER_NONE)
-        g_strlcpy(job.checker_name, plugin->checker_name, sizeof job.checker_name);
-    if (plugin->library)
-        g_strlcpy(job.library, plugin->library, sizeof job.library);
-    return job;
-}
-
-static void require(bool succeeded)
-{
-    if (!succeeded)
-        fatal("cannot start a worker", g_strerror(errno));
-}
-
-static int create_mailbox(struct worker *worker)
-{
-    size_t steps = worker->job.walk_op == NO_OP ? 0 : worker->job.op_count;
-    worker->mailbox_bytes = sizeof(struct mailbox) + steps * sizeof(struct step_note);
-    int fd = memfd_create("mailbox", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    require(fd >= 0 && ftruncate(fd, (off_t)worker->mailbox_bytes) == 0 &&
-            fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0);
-    worker->mailbox = mmap(NULL, worker->mailbox_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    require(worker->mailbox != MAP_FAILED);
-    worker->mailbox->job = worker->job;
-    worker->mailbox->progress.op = NO_OP;
-    return fd;
-}
-
-/* The child's descriptor i is fds[i]. GLib's spawn loses one whose number is also a target. */
-static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_SLOTS],
-                            bool has_terminal)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (!has_terminal)
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    for (int i = 0; i < FD_SLOTS; i++)
-        if (fds[i] >= 0) {
-            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_SLOTS)) >= 0);
-            posix_spawn_file_actions_adddup2(&actions, fds[i], i);
-        }
-    pid_t child = 0;
-    errno = posix_spawnp(&child, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
-    require(errno == 0);
-    posix_spawn_file_actions_destroy(&actions);
-    for (int i = 0; i < FD_SLOTS; i++)
-        if (fds[i] >= 0)
-            close(fds[i]);
-    return child;
-}
-
-/* `argv` is whatever wraps the worker. Without `output_fd` it keeps our terminal. */
-static void spawn(struct worker *worker, const struct plugin *plugin, const struct trace *trace,
-                  GPtrArray *argv, int output_fd)
-{
-    int sockets[2];
-    require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
-            setsockopt(sockets[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0);
-    worker->socket = sockets[0];
-    int mailbox_fd = create_mailbox(worker);
-    const char *program = path_in_lib(text_format("worker%d", plugin->bits));
-    int filter_fd = -1;
-    if (plugin->is_confined)
-        filter_fd =
-            sandbox_wrap_worker(argv, (const char *[]){program, plugin->library, NULL}, FD_FILTER);
-    list_add(argv, program);
-    g_ptr_array_add(argv, NULL);
-    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
-    if (plugin->preload && output_fd >= 0)
-        environment = g_environ_setenv(environment, "LD_PRELOAD", plugin->preload, TRUE);
-
-    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* inherited; a worker that wants them clears it */
-    int fds[FD_SLOTS] = {-1, output_fd, output_fd, sockets[1], mailbox_fd, trace->fd, filter_fd};
-    worker->child = spawn_with_fds(argv, environment, fds, output_fd < 0);
-    close(sockets[1]);
-    close(mailbox_fd);
-    if (filter_fd >= 0)
-        close(filter_fd);
-}
 
 static bool take_output(struct worker *worker)
 {
@@ -276,11 +163,12 @@ struct worker *worker_start(const struct plan *plan, const struct plugin *plugin
         worker->memory_limit =
             GIB + 4 * MIN(trace->peak_bytes, GIB) + 64 * (uint64_t)trace->op_count;
     int output[2];
-    require(pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0);
+    if (pipe2(output, O_CLOEXEC) != 0 || fcntl(output[0], F_SETFL, O_NONBLOCK) != 0)
+        fatal("cannot start a worker", g_strerror(errno));
     worker->output_fd = output[0];
     worker->output_cap = 1024;
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    spawn(worker, plugin, trace, argv, output[1]);
+    launch(worker, plugin, trace, argv, output[1]);
     close(output[1]);
     if (await_byte(worker))
         return worker;
@@ -318,7 +206,7 @@ void worker_debug(const struct plugin *plugin, const struct trace *trace, const 
                   GPtrArray *debugger)
 {
     struct worker worker = {.job = *job};
-    spawn(&worker, plugin, trace, debugger, -1);
+    launch(&worker, plugin, trace, debugger, -1);
     send(worker.socket, &(unsigned char){COMMAND_CHECK}, 1, MSG_NOSIGNAL);
     shutdown(worker.socket, SHUT_WR);
     signal(SIGINT, SIG_IGN); /* it is the debugger's */

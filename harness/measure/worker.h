@@ -1,6 +1,6 @@
 /* worker.h - `bench`'s handle on one worker process, and the watch that it keeps over it. */
 #pragma once
-#include "measure/plan.h"
+#include "measure/job.h"
 #include <sys/types.h>
 
 struct worker {
@@ -18,10 +18,6 @@ struct worker {
     pid_t child, pid; /* they differ when a wrapper starts the worker */
     int socket, output_fd;
 };
-
-/* The job for a checking run. Change what else is wanted before starting a worker on it. */
-struct job worker_job(const struct plan *plan, const struct plugin *plugin,
-                      const struct trace *trace);
 
 /* Starts a worker and waits until it is ready. It dies with the calling thread. */
 struct worker *worker_start(const struct plan *plan, const struct plugin *plugin,

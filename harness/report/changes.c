@@ -16,10 +16,10 @@ static const struct schema movement_schema =
 #undef F
 
 #define F(...) FIELD(struct change, __VA_ARGS__)
-static const struct schema change_schema =
-    SCHEMA(struct change, F(old, NAME), F(new, NAME), F(index_old, REAL), F(index_new, REAL),
-           F(overall, STRUCT, .schema = &movement_schema), F(failures, NAMES),
-           F(traces, LIST, .schema = &movement_schema));
+static const struct schema change_schema = SCHEMA(
+    struct change, F(old, NAME), F(new, NAME), F(util_basis_old, NAME), F(util_basis_new, NAME),
+    F(index_old, REAL), F(index_new, REAL), F(overall, STRUCT, .schema = &movement_schema),
+    F(failures, NAMES), F(traces, LIST, .schema = &movement_schema));
 #undef F
 
 #define F(...) FIELD(struct changes, __VA_ARGS__)
@@ -70,6 +70,9 @@ static struct estimate speed_ratio(struct side old, struct side new)
         old.results->settings.touch != new.results->settings.touch ||
         !g_str_equal(old.results->scoring.mean, new.results->scoring.mean))
         return (struct estimate){NAN, NAN};
+    if (!((const struct row *)old.entry->traces->pdata[0])->samples ||
+        !((const struct row *)new.entry->traces->pdata[0])->samples)
+        return (struct estimate){new.entry->kops / old.entry->kops, NAN};
     struct estimate before = score_relative(old.results, old.entry, CONFIDENCE);
     struct estimate after = score_relative(new.results, new.entry, CONFIDENCE);
     return (struct estimate){after.value / before.value,
@@ -140,6 +143,7 @@ static void judge(struct change *change, struct side old, struct side new, struc
     struct movement *overall = &change->overall;
     bool is_gate = rules.slowdown > 0, is_resident = entry_is_resident(old.entry);
     change->new = new.entry->name;
+    change->util_basis_new = new.entry->util_basis;
     change->index_new = new.entry->perf_index ? new.entry->perf_index->total : NAN;
     overall->util_new = new.entry->util;
     overall->kops_new = new.entry->kops;
@@ -165,6 +169,7 @@ static void add_change(struct changes *changes, struct side old, struct side new
     struct change *change = schema_new(&change_schema);
     change->failures = g_ptr_array_new();
     change->old = old.entry->name;
+    change->util_basis_old = old.entry->util_basis;
     change->index_old = old.entry->perf_index ? old.entry->perf_index->total : NAN;
     change->overall.name = "overall";
     change->overall.util_old = old.entry->util;

@@ -13,6 +13,7 @@ struct movement {
 
 struct change {
     const char *old, *new; /* the allocators' names; `new` is NULL if it has vanished */
+    const char *util_basis_old, *util_basis_new;
     double index_old, index_new;
     struct movement overall;
     GPtrArray *traces;   /* of struct movement */

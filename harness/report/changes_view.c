@@ -10,9 +10,17 @@ static const char *moved(const char *before, const char *after)
     return g_str_equal(before, after) ? before : text_format("%s -> %s", before, after);
 }
 
-static const char *util_cell(double util)
+static const char *util_cell(double util, const char *basis)
 {
-    return isnan(util) ? "-" : text_format("%.2f%%", 100 * util);
+    return isnan(util) ? "-"
+                       : text_format("%.2f%%%s", 100 * util,
+                                     g_strcmp0(basis, "resident") ? "" : " resident");
+}
+
+static const char *util_moved(const struct change *change, const struct movement *movement)
+{
+    return moved(util_cell(movement->util_old, change->util_basis_old),
+                 util_cell(movement->util_new, change->util_basis_new));
 }
 
 static const char *index_cell(double index)
@@ -31,7 +39,7 @@ static struct table *summary_table(const struct changes *changes)
     list_each (const struct change, change, changes->allocators) {
         const struct movement *overall = &change->overall;
         table_add(table, moved(change->old, change->new ? change->new : "(gone)"),
-                  moved(util_cell(overall->util_old), util_cell(overall->util_new)),
+                  util_moved(change, overall),
                   moved(index_cell(change->index_old), index_cell(change->index_new)),
                   ratio_cell(overall), change->failures->len ? "FAIL" : "ok");
     }
@@ -44,9 +52,8 @@ static GPtrArray *findings(const struct changes *changes, bool with_moves)
     list_each (const struct change, change, changes->allocators)
         list_each (const struct movement, trace, change->traces)
             if (with_moves && fabs(trace->util_new - trace->util_old) >= 5e-5)
-                list_add(lines, text_format(
-                                    "moved: %s on %s, util %s", change->new, trace->name,
-                                    moved(util_cell(trace->util_old), util_cell(trace->util_new))));
+                list_add(lines, text_format("moved: %s on %s, util %s", change->new, trace->name,
+                                            util_moved(change, trace)));
     list_each (const char, name, changes->added)
         list_add(lines, text_format("new: %s", name));
     list_each (const char, failure, changes->failures)
@@ -87,11 +94,11 @@ void changes_as_markdown(const struct changes *changes, GString *out)
         g_string_append_printf(out, "- %s\n", markdown_escape(line));
 }
 
-static void add_paired_row(struct table *table, const struct movement *movement)
+static void add_paired_row(struct table *table, const struct change *change,
+                           const struct movement *movement)
 {
     bool is_timed = movement->speed != NULL;
-    table_add(table, movement->name,
-              moved(util_cell(movement->util_old), util_cell(movement->util_new)),
+    table_add(table, movement->name, util_moved(change, movement),
               is_timed ? cell_whole(movement->kops_old) : "",
               is_timed ? cell_whole(movement->kops_new) : "", ratio_cell(movement),
               is_timed ? text_format("%.3f-%.3f", movement->speed_low, movement->speed_high) : "",
@@ -105,9 +112,9 @@ void changes_as_paired_text(const struct changes *changes, GString *out)
     struct table *table =
         table_new("lrrrrrl", "trace", "util", "old Kops", "new Kops", "speed", "99% interval", "");
     list_each (const struct movement, trace, change->traces)
-        add_paired_row(table, trace);
+        add_paired_row(table, change, trace);
     if (change->traces->len > 1)
-        add_paired_row(table, overall);
+        add_paired_row(table, change, overall);
     table_as_text(table, out);
     double gain = overall->util_new - overall->util_old;
     g_string_append_printf(out, "\n%s against %s. Utilization: %s. Speed: %s.\n", change->new,

@@ -1,9 +1,11 @@
 #include "report/results.h"
+#include "plugin/edition.h"
 #include "report/schema.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,10 +21,9 @@ static const struct schema machine_schema =
 
 #define F(...) FIELD(struct scoring, __VA_ARGS__)
 static const struct schema scoring_schema =
-    SCHEMA(struct scoring, F(name, NAME, REQUIRED), F(util_weight, REAL, REQUIRED),
-           F(util_min, REAL, REQUIRED), F(util_max, REAL, REQUIRED), F(kops_min, REAL),
-           F(kops_max, REAL), F(reference_kops, REAL), F(mean, NAME, REQUIRED),
-           F(trace_weights, BOOL), F(alignment, INT, REQUIRED), F(heap_limit, INT, REQUIRED));
+    SCHEMA(struct scoring, F(name, NAME, REQUIRED), F(util_weight, REAL), F(util_min, REAL),
+           F(util_max, REAL), F(kops_min, REAL), F(kops_max, REAL), F(reference_kops, REAL),
+           F(mean, NAME), F(trace_weights, BOOL), F(alignment, INT), F(heap_limit, INT));
 #undef F
 
 #define F(...) FIELD(struct settings, __VA_ARGS__)
@@ -33,7 +34,7 @@ static const struct schema settings_schema =
 #define F(...) FIELD(struct trace_source, __VA_ARGS__)
 static const struct schema trace_source_schema =
     SCHEMA(struct trace_source, F(name, NAME, REQUIRED), F(suite, NAME), F(path, PATH),
-           F(hash, NAME, REQUIRED), F(weight, INT, REQUIRED));
+           F(hash, NAME), F(weight, INT, REQUIRED));
 #undef F
 
 #define F(...) FIELD(struct fault, __VA_ARGS__)
@@ -63,8 +64,8 @@ static const struct schema latency_schema =
 
 #define F(...) FIELD(struct entry, __VA_ARGS__)
 static const struct schema entry_schema = SCHEMA(
-    struct entry, F(name, NAME, REQUIRED), F(family, NAME, REQUIRED), F(origin, NAME, REQUIRED),
-    F(id, NAME), F(path, PATH), F(build, NAME), F(served_by, NAME), F(bits, INT, REQUIRED),
+    struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, NAME), F(id, NAME),
+    F(path, PATH), F(build, NAME), F(served_by, NAME), F(bits, INT, REQUIRED),
     F(valid, BOOL, REQUIRED), F(static_bytes, INT), F(startup_bytes, INT), F(util, REAL),
     F(util_basis, NAME, REQUIRED), F(kops, REAL), F(kops_ci, REALS),
     F(perf_index, OPTIONAL, .schema = &perf_index_schema),
@@ -77,8 +78,8 @@ static const struct schema results_schema =
     SCHEMA(struct results, F(schema, INT, REQUIRED), F(version, NAME), F(date, NAME),
            F(machine, STRUCT, .schema = &machine_schema),
            F(scoring, STRUCT, REQUIRED, .schema = &scoring_schema),
-           F(settings, STRUCT, .schema = &settings_schema), F(suite, NAME, REQUIRED),
-           F(traces, LIST, REQUIRED, .schema = &trace_source_schema),
+           F(settings, STRUCT, .schema = &settings_schema), F(suite, NAME),
+           F(traces, LIST, .schema = &trace_source_schema),
            F(allocators, LIST, REQUIRED, .schema = &entry_schema));
 #undef F
 
@@ -166,6 +167,34 @@ static bool is_consistent(const struct results *results, const struct entry *ent
     return results_find(results, entry->name) == entry;
 }
 
+/* A file that a script wrote may have the figures alone, and not what it takes to repeat the run.
+ */
+static bool fill_gaps(struct results *results, GError **error)
+{
+    struct scoring *scoring = &results->scoring;
+    if (isnan(scoring->util_weight + scoring->util_min + scoring->util_max) || !scoring->mean) {
+        const struct edition *edition = edition_find(scoring->name, error);
+        if (!edition)
+            return false;
+        *scoring = edition->scoring;
+    }
+    results->suite = results->suite ? results->suite : "unnamed";
+    list_each (struct entry, entry, results->allocators) {
+        entry->family = entry->family ? entry->family : entry->name;
+        if (isnan(results->settings.time) && !isnan(entry->kops))
+            results->settings.time = 0;
+        if (results->traces->len)
+            continue;
+        list_each (const struct row, row, entry->traces) {
+            struct trace_source *source = trace_source_new();
+            source->name = row->name;
+            source->weight = WEIGHT_BOTH;
+            list_add(results->traces, source);
+        }
+    }
+    return true;
+}
+
 static bool read_model(const json_t *json, const char *folder, struct results *results,
                        GError **error)
 {
@@ -174,7 +203,7 @@ static bool read_model(const json_t *json, const char *folder, struct results *r
         return fail(error, "it has schema %lld, which needs a newer bench", schema);
     if (schema < 1)
         return fail(error, "it is not a results file; make one with --json or -o");
-    if (!schema_read(&results_schema, json, folder, results, error))
+    if (!schema_read(&results_schema, json, folder, results, error) || !fill_gaps(results, error))
         return false;
     if (!results->traces->len || !results->allocators->len)
         return fail(error, "it has no traces or no allocators; measure again");

@@ -192,7 +192,7 @@ GPtrArray *view_notes(const struct results *results)
             has_emulated |= row->emulated != NULL;
         }
     }
-    if (has_speed)
+    if (has_speed && !isnan(results->machine.loop_ns))
         list_add(notes,
                  text_format("+/- is the 95%% interval of Kops, which includes the replay loop's "
                              "%.1f ns a request%s.",
@@ -200,10 +200,6 @@ GPtrArray *view_notes(const struct results *results)
                              results->settings.touch ? " and writing every payload" : ""));
     if (has_latency)
         list_add(notes, "Each latency includes one reading of the clock.");
-    if (has_brk && has_speed && isnan(results->scoring.kops_max))
-        list_add(notes,
-                 "This scoring gives no index without the course's reference throughput: pass "
-                 "--reference-kops.");
     if (has_resident)
         list_add(notes, "resident: peak live bytes over the peak growth of resident memory.");
     if (has_coarse)
