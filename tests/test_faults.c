@@ -25,6 +25,7 @@ static void expect_every_kind(const char *bits)
         {"FOREIGN_MMAP", "[\"foreign-memory\",3,4]"},
         {"OVERLAP", "[\"overlap\",3,4]"},
         {"ENCLOSING", "[\"overlap\",3,4]"},
+        {"GROWS_OVER", "[\"overlap\",4,5]"},
         {"CORRUPT", "[\"corrupt\",3,4]"},
         {"CORRUPT_LEFTOVER", "[\"corrupt\",3,4]"},
         {"REALLOC_DATA", "[\"realloc-data\",4,5]"},

@@ -69,7 +69,10 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
     replay.heap_was_full = mailbox->heap.refused > 0;
     replay.footprint_bytes = mailbox->footprint_bytes;
     replay.startup_bytes = mailbox->startup_bytes;
-    replay.pass_ns = CLAMP(mailbox->pass_ns, 1, worker->cpu_ns + 1);
+    /* Checking addresses costs up to some 20 ns a request, which a timed pass does not pay. */
+    uint64_t checked_ns = MIN(mailbox->pass_ns, worker->cpu_ns),
+             checker_ns = 20 * (uint64_t)trace->op_count;
+    replay.pass_ns = 1 + MAX(checked_ns / 4, checked_ns - MIN(checked_ns, checker_ns));
     replay.cpu_ns = worker->cpu_ns;
     replay.emulated_kinds = (uint32_t)mailbox->emulated_kinds & trace->kinds;
     replay.served_by = worker_text(mailbox->served_by);

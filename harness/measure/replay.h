@@ -6,7 +6,7 @@ struct replay {
     struct fault *fault; /* NULL if it is valid; the caller frees it */
     bool heap_was_full;  /* mem_sbrk had refused to grow it in the last pass */
     uint64_t footprint_bytes, startup_bytes;
-    uint64_t pass_ns; /* of the address pass: a first guess at a timed pass */
+    uint64_t pass_ns; /* a first guess at a timed pass */
     uint64_t cpu_ns;
     uint32_t emulated_kinds;
     const char *served_by;

@@ -152,7 +152,7 @@ static bool are_positive(const GArray *reals)
 static bool is_consistent(const struct results *results, const struct entry *entry)
 {
     if (entry->traces->len != results->traces->len || entry->valid != !entry_first_fault(entry) ||
-        (entry->kops_ci && entry->kops_ci->len != 2) || entry->kops <= 0)
+        (entry->kops_ci && entry->kops_ci->len != 2) || entry->kops < 1e-9 || entry->kops > 1e15)
         return false;
     const struct row *first = entry->traces->pdata[0];
     for (guint i = 0; i < entry->traces->len; i++) {

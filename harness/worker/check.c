@@ -37,7 +37,8 @@ static _Noreturn void blame_overlap(const struct block *fresh)
     blame(FAULT_OVERLAP, other, 0);
 }
 
-static void claim(const struct op *op, const struct block *fresh)
+/* The first `held` bytes are claimed already. */
+static void claim(const struct op *op, const struct block *fresh, size_t held)
 {
     uint64_t address = (uintptr_t)fresh->payload, alignment = allocator_block_alignment(op);
     uint64_t low = is_simulated() ? heap_base() : 0;
@@ -49,14 +50,15 @@ static void claim(const struct op *op, const struct block *fresh)
         return;
     if (address < low || fresh->size > room || address - low > room - fresh->size)
         blame(FAULT_OUTSIDE_HEAP, fresh, 0);
-    if (!shadow_claim(address, fresh->size))
+    held = (held + job.alignment - 1) & ~(size_t)(job.alignment - 1);
+    if (fresh->size > held && !shadow_claim(address + held, fresh->size - held))
         blame_overlap(fresh);
     unwritten_bytes += pattern_gap(fresh->size);
 }
 
-static void release(struct block *block)
+static void release(struct block *block, bool keeps_claim)
 {
-    if (block->payload && block->size)
+    if (block->payload && block->size && !keeps_claim)
         shadow_release((uintptr_t)block->payload, block->size);
     unwritten_bytes -= pattern_gap(block->size);
     *block = (struct block){0};
@@ -99,7 +101,8 @@ static void check_request(const struct op *op, uint32_t index, bool with_payload
     if (index == job.stop_op && mailbox->progress.pass == job.stop_pass)
         raise(SIGTRAP);
     char *payload = allocator_request(&allocator, op, old.payload);
-    release(slot);
+    bool grew_in_place = payload == old.payload && op->size >= old.size;
+    release(slot, grew_in_place);
     if (!payload) {
         if (op->size)
             fault_raise(FAULT_NULL, NULL);
@@ -107,7 +110,7 @@ static void check_request(const struct op *op, uint32_t index, bool with_payload
     }
     struct block fresh = {payload, (size_t)allocator_block_size(op),
                           old.payload ? old.origin : index, index};
-    claim(op, &fresh);
+    claim(op, &fresh, grew_in_place ? old.size : 0);
     *slot = fresh;
     if (with_payloads)
         fill(op, &old, &fresh);
@@ -153,7 +156,7 @@ static void drop_leftovers(void)
     for (struct block *block = blocks; block < &blocks[job.slot_count]; block++) {
         if (block->payload && !is_simulated())
             allocator.free(block->payload);
-        release(block);
+        release(block, false);
     }
 }
 

@@ -11,7 +11,7 @@ void shadow_create(uint64_t base, uint64_t bytes, unsigned granule);
 /* Marks a range, and returns false if some of it was marked already. */
 bool shadow_claim(uint64_t address, uint64_t bytes);
 
-/* Unmarks a range that was claimed. */
+/* Unmarks a range that was claimed, at once or in parts. */
 void shadow_release(uint64_t address, uint64_t bytes);
 
 /* A hint that a claimed address is about to be released. */
