@@ -129,7 +129,7 @@ struct trace *shrink(const struct plan *plan, const struct plugin *plugin,
                                 .deadline_ns = clock_now_ns() + (uint64_t)(seconds * 1e9),
                                 .best = script_from_trace(trace)};
     shrinker.plan.omits_backtraces = true;
-    shrinker.plan.hang_secs = 0.05; /* the caller confirms a hang with the full wait */
+    shrinker.plan.hang_secs = 0.1; /* the caller confirms a hang with the full wait */
     struct replay first = replay_check(&shrinker.plan, plugin, trace, 0);
     shrinker.heap_may_fill = first.heap_was_full;
     fault_free(first.fault);

@@ -29,6 +29,6 @@ struct job job_for(const struct plan *plan, const struct plugin *plugin, const s
     if (plugin->checker != CHECKER_NONE)
         g_strlcpy(job.checker_name, plugin->checker_name, sizeof job.checker_name);
     if (plugin->library)
-        g_strlcpy(job.library, plugin->library, sizeof job.library);
+        g_strlcpy(job.path, plugin->library, sizeof job.path);
     return job;
 }

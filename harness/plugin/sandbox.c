@@ -47,7 +47,7 @@ void sandbox_wrap_tool(GPtrArray *argv, const char *const *readable, const char 
 
 /* What the loader, the worker, printf and assert call, at either word size. */
 static const char allowed_calls[] =
-    "execve exit exit_group wait4 read pread64 write writev open openat close close_range dup2 "
+    "execve exit exit_group read pread64 write writev open openat close close_range dup2 "
     "dup3 "
     "access faccessat fstat fstat64 newfstatat fstatat64 statx mmap mmap2 mprotect munmap madvise "
     "brk "

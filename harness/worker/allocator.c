@@ -138,7 +138,7 @@ void allocator_load(void)
             (struct allocator){idle_malloc, idle_free, idle_realloc, idle_pair, idle_pair, NULL};
         return;
     }
-    library = dlopen(job.library, RTLD_NOW);
+    library = dlopen(job.path, RTLD_NOW);
     if (!library || dlinfo(library, RTLD_DI_LINKMAP, &library_map) != 0)
         fault_raise(FAULT_BUILD, dlerror());
     dl_iterate_phdr(note_code, NULL);

@@ -72,7 +72,7 @@ struct job {
     uint64_t prefault_bytes; /* of the heap, so that a slow pass needs no warm-up */
     uint64_t watch_offset;
     char checker_name[32];
-    char library[PATH_BYTES];
+    char path[PATH_BYTES]; /* of the allocator */
 };
 
 struct progress {
