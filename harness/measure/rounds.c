@@ -158,7 +158,10 @@ static bool review(struct run *run, struct runner *runner, guint allocator, unsi
     double spent = (double)runner->spent_ns / 1e9;
     if (runner->round_ns == 0 || rounds < MIN_ROUNDS)
         return runner->round_ns > 0;
-    if (!entry->valid || (plan->time_is_default && interval_factor(entry) < PRECISE))
+    /* Alone, an allocator's Kops is soon as precise as the machine is steady. Ratios go on gaining.
+     */
+    bool may_stop_early = plan->time_is_default && plan->plugins->len == 1;
+    if (!entry->valid || (may_stop_early && interval_factor(entry) < PRECISE))
         return false;
     return rounds < MAX_ROUNDS && spent + spent / rounds <= plan->settings.time;
 }
