@@ -116,9 +116,9 @@ static const struct argp parser = {
         "Exit status: 0 all well, 1 a fault or regression, 2 bad usage or input.",
     .children = (const struct argp_child[]){{&options_traces, 0, "Traces:", 4},
                                             {&options_contract, 0, "Scoring:", 5},
-                                            {&options_score, 0, NULL, 5},
-                                            {&options_timing, 0, "Time:", 6},
-                                            {&options_timeout, 0, NULL, 6},
+                                            {&options_score, 0, NULL, 6},
+                                            {&options_timing, 0, "Time:", 7},
+                                            {&options_timeout, 0, NULL, 8},
                                             {0}},
     .help_filter = add_commands,
 };

@@ -217,10 +217,16 @@ static void warn_of_noise(const struct results *results)
     list_each (const struct entry, entry, results->allocators)
         if (interval_factor(entry) > (worst ? interval_factor(worst) : NOISY))
             worst = entry;
-    if (worst)
-        note("the timing is noisy: %s's Kops is known only to within %.0f%%; stop other programs, "
-             "raise --time, or use `bench compare`, whose ratios are paired",
-             worst->name, 100 * (interval_factor(worst) - 1));
+    if (!worst)
+        return;
+    bool is_brief = true;
+    list_each (const struct row, row, worst->traces)
+        is_brief = is_brief && row->secs < 1e-6;
+    note("%s's Kops is known only to within %.0f%%: %s", worst->name,
+         100 * (interval_factor(worst) - 1),
+         is_brief ? "the clock is too coarse for so few requests; use a longer trace"
+                  : "the machine is noisy; stop other programs, raise --time, or use `bench "
+                    "compare`, whose ratios are paired");
 }
 
 void rounds_run(struct run *run)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { MEDIAN = -1 };
+#define CLOCK_SECS 25e-9
 
 static bool counts(const struct results *results, guint trace, enum weight toward)
 {
@@ -57,6 +58,19 @@ static double total_kops(const struct results *results, const struct entry *entr
            1000;
 }
 
+/* Every pass includes a reading of the clock, which ticks in steps. On a trace of a few requests
+ * the rounds then agree exactly, and would claim a precision that is not there. */
+static double clock_share(const struct entry *entry, int trace)
+{
+    double secs = 0, passes = 0;
+    for (guint i = 0; i < entry->traces->len; i++)
+        if (trace == ALL_TRACES || (guint)trace == i) {
+            secs += ((const struct row *)entry->traces->pdata[i])->secs;
+            passes++;
+        }
+    return passes * CLOCK_SECS / secs;
+}
+
 static struct estimate over_rounds(const struct results *results, const struct entry *base,
                                    const struct entry *entry, int trace, bool per_yardstick,
                                    double confidence)
@@ -66,7 +80,9 @@ static struct estimate over_rounds(const struct results *results, const struct e
     for (int round = 0; round < (int)rounds; round++)
         values[round] = total_kops(results, entry, trace, round, per_yardstick) /
                         (base ? total_kops(results, base, trace, round, per_yardstick) : 1);
-    return stats_estimate(values, rounds, confidence);
+    struct estimate estimate = stats_estimate(values, rounds, confidence);
+    estimate.factor *= 1 + clock_share(entry, trace);
+    return estimate;
 }
 
 struct estimate score_paired(const struct results *results, const struct entry *base,

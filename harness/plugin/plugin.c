@@ -70,7 +70,7 @@ static bool resolve_path(struct plugin *plugin, int bits, GError **error)
 
 struct plugin *plugin_new(const char *argument, int bits, GError **error)
 {
-    struct plugin plugin = {.argument = g_intern_string(argument),
+    struct plugin plugin = {.argument = text_format("%s%s", *argument == '-' ? "./" : "", argument),
                             .item = catalog_find(argument),
                             .bits = bits ? bits : 64,
                             .static_bytes = -1};
