@@ -60,19 +60,12 @@ static void confirm_slowdowns(const struct plan *plan, const struct results *bas
 {
     for (guint i = 0; i < plan->plugins->len; i++) {
         const struct plugin *plugin = plan->plugins->pdata[i];
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        list_add(alone, plugin);
-        struct plan again = *plan;
-        again.plugins = alone;
         for (int n = 1;
              n < MEASUREMENTS && changes_is_too_slow(baseline, results, plugin->name, slowdown);
              n++) {
             g_usleep(G_USEC_PER_SEC / 2);
-            struct run run;
-            run_check(&run, &again);
-            RESULTS_AUTO *fresh = run_finish(&run);
             entry_free(results->allocators->pdata[i]);
-            results->allocators->pdata[i] = g_ptr_array_steal_index(fresh->allocators, 0);
+            results->allocators->pdata[i] = run_alone(plan, plugin);
         }
     }
 }

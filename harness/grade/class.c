@@ -116,13 +116,6 @@ static bool add_plugin(struct class *class, struct submission *submission, GErro
     return true;
 }
 
-static struct results *run_quietly(const struct plan *plan)
-{
-    struct run run;
-    run_check(&run, plan);
-    return run_finish(&run);
-}
-
 /* A neighbour on the other core may have caused a timeout. Where nothing else is wrong, the trace
  * is tried alone, and if it passes, all is measured again. */
 static struct entry *retry_timeout(const struct plan *batch, const struct plugin *plugin,
@@ -139,13 +132,8 @@ static struct entry *retry_timeout(const struct plan *batch, const struct plugin
     fault_free(again);
     if (again)
         return entry;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    list_add(alone, plugin);
-    struct plan plan = *batch;
-    plan.plugins = alone;
-    RESULTS_AUTO *results = run_quietly(&plan);
     entry_free(entry);
-    return g_ptr_array_steal_index(results->allocators, 0);
+    return run_alone(batch, plugin);
 }
 
 static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
@@ -153,7 +141,9 @@ static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
     struct plan *plan = &class->plan;
     if (!batch->len || !plan_build(plan, error))
         return !batch->len;
-    RESULTS_AUTO *all = run_quietly(plan);
+    struct run run;
+    run_check(&run, plan);
+    RESULTS_AUTO *all = run_finish(&run);
     for (guint i = 0; i < batch->len; i++) {
         struct submission *submission = batch->pdata[i];
         submission->results = run_describe(plan);

@@ -259,3 +259,15 @@ struct results *run_plan(const struct plan *plan)
     run_show_output(&run);
     return run_finish(&run);
 }
+
+struct entry *run_alone(const struct plan *plan, const struct plugin *plugin)
+{
+    g_autoptr(GPtrArray) plugins = g_ptr_array_new();
+    list_add(plugins, plugin);
+    struct plan alone = *plan;
+    alone.plugins = plugins;
+    struct run run;
+    run_check(&run, &alone);
+    RESULTS_AUTO *results = run_finish(&run);
+    return g_ptr_array_steal_index(results->allocators, 0);
+}

@@ -34,6 +34,9 @@ struct results *run_finish(struct run *run);
 /* run_check, run_show_output and run_finish. */
 struct results *run_plan(const struct plan *plan);
 
+/* Measures one of the plan's allocators again, by itself and without showing its output. */
+struct entry *run_alone(const struct plan *plan, const struct plugin *plugin);
+
 /* Brings an entry's totals up to date with its rows. */
 void run_score(const struct run *run, guint allocator);
 
