@@ -30,6 +30,14 @@ TEST(a_given_fault_is_shrunk_in_requests_and_sizes)
     assert_refused("bench check bad.c -f long.rep -o ./long.rep", "would overwrite the input");
 }
 
+TEST(blocks_that_only_fill_the_heap_become_one)
+{
+    write_file("mm.c", SKELETON "void *mm_realloc(void *p, size_t n)\n"
+                                "{ return mem_heapsize() > 9000 ? NULL : sound_realloc(p, n); }\n");
+    run(1, "(seq -f 'a %%g 16' 500; echo r 1 8) >long.rep; bench check mm.c -f long.rep");
+    assert_stdout_has("Shrunk to 2 requests");
+}
+
 TEST(a_hang_is_shrunk)
 {
     write_file("long.rep", TRIGGER_TRACE);
@@ -132,7 +140,8 @@ TEST(explain_refuses_what_it_cannot_account_for)
     assert_refused("bench explain glibc -f t.rep", "glibc has no simulated heap");
 }
 
-RUN_TESTS(CASE(a_given_fault_is_shrunk_in_requests_and_sizes), CASE(a_hang_is_shrunk),
+RUN_TESTS(CASE(a_given_fault_is_shrunk_in_requests_and_sizes),
+          CASE(blocks_that_only_fill_the_heap_become_one), CASE(a_hang_is_shrunk),
           CASE(a_fault_that_the_labs_traces_miss_is_found),
           CASE(only_the_contract_is_held_against_an_allocator), CASE(a_labs_own_checker_is_called),
           CASE(sound_allocators_pass), CASE(every_account_adds_up_to_the_heap),

@@ -59,6 +59,22 @@ static bool cut_blocks(struct shrinker *shrinker, guint first, guint count)
     return attempt(shrinker, script);
 }
 
+/* Many blocks may only be there to fill the heap, and one block as large as all of them, with the
+ * usual 8 bytes of tags each, does that too. */
+static bool fuse_requests(struct shrinker *shrinker, guint first, guint count)
+{
+    GArray *script = g_array_copy(shrinker->best);
+    guint rest = MIN(count, script->len - first - 1);
+    struct request *fused = &script_step(script, first)->request;
+    bool can_fuse = rest > 0 && fused->size > 0;
+    for (guint i = first + 1; i <= first + rest; i++) {
+        uint64_t size = script_step(script, i)->request.size;
+        fused->size += size ? (size + 15) / 8 * 8 : 0;
+    }
+    return attempt(shrinker, can_fuse ? g_array_remove_range(script, first + 1, rest)
+                                      : g_array_set_size(script, 0));
+}
+
 static guint count_requests(const GArray *script) { return script->len; }
 
 static guint count_blocks(const GArray *script)
@@ -143,6 +159,7 @@ struct trace *shrink(const struct plan *plan, const struct plugin *plugin,
         shrinker.gains = 0;
         cut_in_chunks(&shrinker, count_blocks, cut_blocks);
         cut_in_chunks(&shrinker, count_requests, cut_requests);
+        cut_in_chunks(&shrinker, count_requests, fuse_requests);
         if (!shrinker.gains && shrinker.best->len < PAIRS_BELOW)
             cut_pairs(&shrinker);
         if (!shrinker.gains && shrinker.best->len < PAIRS_BELOW)
