@@ -135,6 +135,11 @@ TEST(compare_takes_two_results_files)
            "bench compare explicit.json seglist.json");
     assert_stdout_has("explicit -> seglist");
     run(1, "bench compare seglist.json explicit.json");
+    const char *slower = "jq '.allocators[0].kops /= %g' $SOURCE/results/baseline.json >new.json\n"
+                         "bench compare $SOURCE/results/baseline.json new.json";
+    run(0, slower, 1.1);
+    run(1, slower, 5.0);
+    assert_stdout_has("FAIL: implicit takes 5.00 times as long");
     assert_refused("bench compare seglist.json explicit", "give two allocators or two .json files");
 }
 

@@ -59,20 +59,23 @@ static bool cut_blocks(struct shrinker *shrinker, guint first, guint count)
     return attempt(shrinker, script);
 }
 
-/* Many blocks may only be there to fill the heap, and one block as large as all of them, with the
- * usual 8 bytes of tags each, does that too. */
-static bool fuse_requests(struct shrinker *shrinker, guint first, guint count)
+/* `unit` is a guess at both the alignment and the tags of a block. */
+static bool fuse_with_unit(struct shrinker *shrinker, guint first, guint rest, uint64_t unit)
 {
     GArray *script = g_array_copy(shrinker->best);
-    guint rest = MIN(count, script->len - first - 1);
-    struct request *fused = &script_step(script, first)->request;
-    bool can_fuse = rest > 0 && fused->size > 0;
     for (guint i = first + 1; i <= first + rest; i++) {
         uint64_t size = script_step(script, i)->request.size;
-        fused->size += size ? (size + 15) / 8 * 8 : 0;
+        script_step(script, first)->request.size += size ? (size + 2 * unit - 1) / unit * unit : 0;
     }
-    return attempt(shrinker, can_fuse ? g_array_remove_range(script, first + 1, rest)
-                                      : g_array_set_size(script, 0));
+    return attempt(shrinker, g_array_remove_range(script, first + 1, rest));
+}
+
+/* Many blocks may only be there to fill the heap, and one as large as all of them does that too. */
+static bool fuse_requests(struct shrinker *shrinker, guint first, guint count)
+{
+    guint rest = MIN(count, shrinker->best->len - first - 1);
+    return rest > 0 && script_step(shrinker->best, first)->request.size > 0 &&
+           (fuse_with_unit(shrinker, first, rest, 8) || fuse_with_unit(shrinker, first, rest, 16));
 }
 
 static guint count_requests(const GArray *script) { return script->len; }

@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define CONFIDENCE 0.99
+/* Between runs, unchanged code moves by more than either run's rounds show, yardstick or not. */
+#define DRIFT 1.15
 #define ROUNDING 1e-13 /* of a utilization that has been through JSON */
 
 #define F(...) FIELD(struct movement, __VA_ARGS__)
@@ -76,7 +78,7 @@ static struct estimate speed_ratio(struct side old, struct side new)
     struct estimate before = score_relative(old.results, old.entry, CONFIDENCE);
     struct estimate after = score_relative(new.results, new.entry, CONFIDENCE);
     return (struct estimate){after.value / before.value,
-                             exp(hypot(log(before.factor), log(after.factor)))};
+                             DRIFT * exp(hypot(log(before.factor), log(after.factor)))};
 }
 
 bool changes_is_too_slow(const struct results *old, const struct results *new, const char *name,
