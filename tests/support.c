@@ -13,6 +13,14 @@ struct outcome {
 static struct outcome last;
 static const char *sandbox;
 
+/* Through a link, so that commands need no quotes even if the checkout's path has a space. */
+static void export_link(const char *variable, const char *target)
+{
+    const char *link = path_join(sandbox, variable);
+    assert_int_equal(symlink(target, link), 0);
+    g_setenv(variable, link, TRUE);
+}
+
 int enter_folder(void **state)
 {
     (void)state;
@@ -22,9 +30,9 @@ int enter_folder(void **state)
     path = path ? path : g_intern_string(g_getenv("PATH"));
     g_setenv("PATH", text_format("%s:%s", bin, path), TRUE);
     g_setenv("XDG_CACHE_HOME", path_join(sandbox, "cache"), TRUE);
-    g_setenv("SOURCE", SOURCE_DIR, TRUE);
-    g_setenv("BUILD", BINARY_DIR, TRUE);
-    g_setenv("FIXTURES", SOURCE_DIR "/tests/fixtures", TRUE);
+    export_link("SOURCE", SOURCE_DIR);
+    export_link("BUILD", BINARY_DIR);
+    export_link("FIXTURES", SOURCE_DIR "/tests/fixtures");
     g_setenv("LC_ALL", "C", TRUE);
     return g_mkdir_with_parents(bin, 0700) || g_mkdir_with_parents(work, 0700) || chdir(work) ||
            symlink(BINARY_DIR "/bin/malloc-bench", path_join(bin, "bench"));
