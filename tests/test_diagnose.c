@@ -95,7 +95,8 @@ TEST(sound_allocators_pass)
 TEST(every_account_adds_up_to_the_heap)
 {
     run(0, "bench trace generate churn count=2000 -o t.rep\n"
-           "bench --all $SOURCE/include/skeleton.c -f t.rep --check-only -o all >/dev/null\n"
+           "cp $SOURCE/include/skeleton.c .; bench --all skeleton.c -f t.rep --check-only -o all "
+           ">/dev/null\n"
            "for name in $(jq -r '.allocators[] | .id // .path' all/results.json); do (cd all; "
            "bench explain $name -f ../t.rep --json); done |"
            "jq -s --slurpfile all all/results.json '[., $all[0].allocators] | transpose'");
