@@ -70,12 +70,7 @@ static const struct argp parser = {
            "sandbox. "
            "Run it again to go on after an interruption; what has not changed is skipped.\v"
            "Example:\n  bench grade handins --lab malloclab -o grades",
-    .children = (const struct argp_child[]){{&options_traces, 0, NULL, 0},
-                                            {&options_contract, 0, NULL, 0},
-                                            {&options_score, 0, NULL, 0},
-                                            {&options_timing, 0, NULL, 0},
-                                            {&options_timeout, 0, NULL, 0},
-                                            {0}},
+    .children = options_measuring,
 };
 
 static GPtrArray *find_submissions(const struct arguments *arguments, GError **error)

@@ -127,6 +127,10 @@ const struct argp options_score =
           {"mean", OPTION_MEAN, "KIND", 0, "Of the traces' Kops: total, harmonic or geometric", 0},
           {"touch", OPTION_TOUCH, NULL, 0, "Write the payloads in timed passes", 0});
 
+const struct argp_child options_measuring[] = {
+    {&options_traces, 0, NULL, 0}, {&options_contract, 0, NULL, 0}, {&options_score, 0, NULL, 0},
+    {&options_timing, 0, NULL, 0}, {&options_timeout, 0, NULL, 0},  {0}};
+
 static const struct argp *command_parser;
 
 error_t options_default(int key, char *text, struct argp_state *state, struct choices *choices)

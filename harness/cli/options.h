@@ -10,6 +10,9 @@ extern const struct argp options_timeout;  /* --timeout */
 extern const struct argp options_timing;   /* --time, --check-only */
 extern const struct argp options_score;    /* --reference-kops, --mean, --touch */
 
+/* All of those, for a command that measures as a plain run does. */
+extern const struct argp_child options_measuring[];
+
 /* The first key that a command's own long options may use. */
 enum { OPTION_OWN = 0x200 };
 

@@ -20,7 +20,7 @@ struct scene {
     const char *actor;        /* the function that was running */
 };
 
-const char *describe_kind_name(enum fault_kind kind)
+static const char *kind_name(enum fault_kind kind)
 {
     static const char *const names[FAULT_KINDS] = {
         "none",           "build",   "init",    "null",         "misaligned", "outside-heap",
@@ -193,7 +193,7 @@ static struct fault *new_fault(const struct plan *plan, const struct plugin *plu
                                const struct trace *trace, enum fault_kind kind)
 {
     struct fault *fault = fault_new();
-    fault->kind = g_intern_string(describe_kind_name(kind));
+    fault->kind = g_intern_string(kind_name(kind));
     if (trace->path)
         fault->reproduce =
             text_format("%s %s -f %s --bits %d%s%s", text_shell_word(program_invocation_name),

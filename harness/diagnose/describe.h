@@ -2,8 +2,6 @@
 #pragma once
 #include "measure/worker.h"
 
-const char *describe_kind_name(enum fault_kind kind);
-
 /* For a worker that has ended. The kind alone is cheap; the whole fault may run addr2line. */
 enum fault_kind describe_kind(const struct worker *worker);
 struct fault *describe_fault(const struct plan *plan, const struct plugin *plugin,

@@ -188,7 +188,6 @@ void check_payload_pass(const struct op *ops)
 static void tally_block(const struct mm_block *block, void *context)
 {
     struct walk_note *walk = context;
-    walk->blocks++;
     walk->used_bytes += block->used ? block->bytes : 0;
     walk->tag_bytes += block->used ? block->tag_bytes : 0;
     walk->free_bytes += block->used ? 0 : block->bytes;

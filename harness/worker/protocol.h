@@ -102,7 +102,7 @@ struct heap_note {
 };
 
 struct walk_note {
-    uint64_t blocks, used_bytes, tag_bytes, free_bytes; /* tags are those of used blocks */
+    uint64_t used_bytes, tag_bytes, free_bytes; /* tags are those of used blocks */
 };
 
 /* Times to 1 part in 32: a bucket is a power of two and the five bits below it. */
