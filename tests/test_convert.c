@@ -44,6 +44,98 @@ TEST(valgrind_calls_are_found_among_other_output)
     assert_stderr_has("the last line, 3, is cut short");
 }
 
+/* One program, which calls every function that valgrind logs in full. */
+TEST(valgrind_releases_give_the_same_requests)
+{
+    const char *const releases[] = {"3.25", "3.26", "3.27"};
+    for (size_t i = 0; i < G_N_ELEMENTS(releases); i++) {
+        expect_requests(text_format("$FIXTURES/logs/valgrind-%s.log", releases[i]),
+                        "a 0 72704,a 1 10,r 1 100,r 2 5,r 2 0,a 2 0,f 2,r 2 6,r 2 20,r 2 0,"
+                        "c 2 12,f 2,m 2 64 77,f 2,m 2 32 96,f 2,m 2 128 9,f 2,f 1,m 1 32 64,f 1,"
+                        "a 1 1,f 1,a 1 2,f 1,a 1 3,f 1,a 1 4,f 1,a 1 5,f 1,a 1 6,f 1,"
+                        "m 1 64 128,f 1,m 1 64 192,f 1,m 1 64 256,f 1,m 1 64 320,f 1,"
+                        "m 1 64 384,f 1,m 1 64 448,f 1");
+        assert_output_lacks("left out");
+    }
+}
+
+TEST(valgrind_calls_of_a_32_bit_program_are_read)
+{
+    expect_import("--7-- _Znwj(4) = 0x10\n--7-- _ZnajSt11align_val_t(128, 64) = 0x40\n"
+                  "--7-- _ZdaPvjSt11align_val_t(0x40, 128, 64)\n--7-- _ZdlPvj(0x10, 4)\n",
+                  "a 0 4,m 1 64 128,f 1,f 0");
+}
+
+TEST(a_valgrind_message_is_not_a_call)
+{
+    expect_import("--7-- summarise_context(loc_start = 0x10): cannot summarise(why=1):\n"
+                  "--7-- malloc(44) = 0x10\n--7-- realloc(0x10,0)realloc() with size 0\n==7== \n"
+                  "--7--  = 0x20\n--7-- malloc_usable_size(0x0)REDIR: 0x4 (libc.so.6:free)\n"
+                  "--7-- free(0x20)\nmalloc(5) = 0x30, says the program\n",
+                  "a 0 44,r 0 0,a 0 0,f 0");
+}
+
+TEST(valgrind_calls_that_fail_make_no_request)
+{
+    const char *const calls[] = {
+        "_ZnwmSt11align_val_tRKSt9nothrow_t(8, 24)",
+        "_ZnamSt11align_val_tRKSt9nothrow_t(size 8, al 0)",
+        "posix_memalign(al 24, size 8)\n--7-- ",
+        "posix_memalign(al 2, size 8)\n--7--  = 0\n--7-- ",
+        "posix_memalign(0x1FF0, 24, 8) = 0\n--7-- ",
+        "aligned_alloc(al 64, size 18446744073709551615)",
+        "reallocarray(0x10,18446744073709551615,4)",
+        "reallocarray(0x10,18446744073709551615,4) = 0\n--7-- ",
+        "reallocarray(0x10,4611686018427387903,1) = 0x0\n--7-- free(0x10)\n--7--  = 0x0\n--7-- ",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
+        expect_import(text_format("--7-- malloc(1) = 0x10\n--7-- %smalloc(2) = 0x20\n"
+                                  "--7-- free(0x10)\n",
+                                  calls[i]),
+                      "a 0 1,a 1 2,f 0");
+        assert_output_lacks("left out");
+    }
+}
+
+TEST(a_valgrind_result_goes_to_a_call_that_it_fits)
+{
+    expect_import("--7-- malloc(1)reallocarray(0x0,2,3) = 0x20\n--7--  = 0x20\n--7--  = 0x10\n"
+                  "--7-- free(0x10)\n",
+                  "r 0 6,a 1 1,f 1");
+    expect_import("--7-- malloc(1)malloc_usable_size(0x20) = 0x10\n--7--  = 8\n--7-- free(0x10)\n",
+                  "a 0 1,f 0");
+    expect_import("--7-- realloc(0x0,5)malloc(5) = 0x20\n--7--  = 0x10\n--7-- free(0x10)\n",
+                  "r 0 5,a 1 5,f 1");
+    expect_import("--7-- realloc(0x0,5)malloc(5)malloc(5) = 0x20\n--7--  = 0x10\n", "a 0 5,r 1 5");
+}
+
+TEST(a_valgrind_call_that_is_not_certain_is_refused)
+{
+    const char *const cases[][2] = {
+        {"--7-- valloc(5) = 0x20", "log:2: valloc is not a call that valgrind 3.19 to 3.27 logs"},
+        {"--7-- free_all(0x10)", "log:2: free_all is not a call"},
+        {"--7-- _ZnwmSt3tag(8, 1) = 0x20", "log:2: _ZnwmSt3tag is not a call"},
+        {"--7-- malloc(8, 64) = 0x20", "log:2: this call is cut short, or valgrind 3.19 to 3.27 "
+                                       "gives malloc other arguments"},
+        {"--7-- posix_memalign(64, 8) = 0x20", "gives posix_memalign other arguments"},
+        {"--7-- memalign(0x40, 8) = 0x40", "gives memalign other arguments"},
+        {"--7--  = 0x1000", "log:2: this result has no call, as when valgrind 3.25 or later logs "
+                            "valloc without its size"},
+        {"--7-- posix_memalign(al 64, size 8)", "log:3: the posix_memalign or aligned_alloc before "
+                                                "this has no result, as in valgrind 3.23"},
+        {"--7-- aligned_alloc(al 24, size 48)free(0x20)", "log:2: the posix_memalign or aligned"},
+        {"**7** Program aborting because of call to pvalloc", "log:2: valgrind stopped"},
+        {"**7** unfinishedmalloc(2) = 0x20", "log:2: this call is cut short or mixed"},
+        {"--7-- malloc_usable_size(0x0)hello\nmalloc(2) = 0x20", "log:3: this call is cut short"},
+        {"--7-- malloc_usable_size(0x0)hello malloc(2) = 0x20", "log:2: this call is cut short"},
+        {"--8-- malloc(3)--7-- malloc(2) = 0x20", "log:2: this call is cut short or mixed"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_refusal(
+            text_format("--7-- malloc(1) = 0x10\n%s\n--7-- free(0x10)\n==7== \n", cases[i][0]),
+            cases[i][1]);
+}
+
 TEST(an_mtrace_log_is_imported)
 {
     expect_requests("$FIXTURES/logs/mtrace.log",
@@ -134,7 +226,12 @@ TEST(info_gives_counts_peak_sizes_and_lifetimes)
 }
 
 RUN_TESTS(CASE(a_valgrind_log_is_imported), CASE(valgrind_calls_are_found_among_other_output),
-          CASE(an_mtrace_log_is_imported), CASE(gaps_in_a_log_are_mended_and_counted),
+          CASE(valgrind_releases_give_the_same_requests),
+          CASE(valgrind_calls_of_a_32_bit_program_are_read), CASE(a_valgrind_message_is_not_a_call),
+          CASE(valgrind_calls_that_fail_make_no_request),
+          CASE(a_valgrind_result_goes_to_a_call_that_it_fits),
+          CASE(a_valgrind_call_that_is_not_certain_is_refused), CASE(an_mtrace_log_is_imported),
+          CASE(gaps_in_a_log_are_mended_and_counted),
           CASE(bad_logs_are_refused_with_line_and_remedy),
           CASE(a_trace_keeps_its_requests_through_both_forms),
           CASE(numbers_are_spelled_as_printf_spells_them),

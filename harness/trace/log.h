@@ -4,17 +4,36 @@
 #include "trace/event.h"
 #include "trace/trace.h"
 
+/* How a log gives the result of a call. */
+enum reply {
+    REPLY_NONE,
+    REPLY_ONCE,
+    REPLY_TWICE,
+    REPLY_REPEAT,     /* the second of those two */
+    REPLY_SIZE,       /* a number that is no address */
+    REPLY_OPTIONAL,   /* before the next call, or never */
+    REPLY_BY_RELEASE, /* once, but some releases of valgrind leave it out */
+};
+
+struct call {
+    unsigned kind; /* OP_FREE_NULL for one that is no request */
+    enum reply reply;
+    bool is_handed_on; /* a realloc whose inner call has come */
+    uint64_t old, size;
+    uint64_t result; /* REPLY_REPEAT only */
+};
+
 struct log {
     struct trace_builder *builder;
     struct ledger *ledger;
     uint64_t pid;           /* of the process that is kept */
     uint64_t foreign_count; /* lines from other processes */
     bool is_started;
-    unsigned open_count; /* calls whose result is yet to come */
-    struct call {
-        unsigned kind; /* OP_FREE_NULL for one that is no request */
-        uint64_t old, size;
-    } open[16];
+    bool is_mid_line;         /* valgrind may not have ended the line of its last call */
+    bool has_aligned_results; /* a REPLY_BY_RELEASE has come */
+    unsigned open_count;      /* calls whose result is yet to come */
+    struct call open[16];
+    uint64_t inner_count, inner_size; /* mallocs taken for part of a realloc, and the last size */
 };
 
 struct log_format {
