@@ -10,7 +10,7 @@ struct ledger {
 };
 
 /* Removes the block at `address`, if there is one. */
-static bool take(struct ledger *ledger, uint64_t address, uint64_t *id)
+static inline bool take(struct ledger *ledger, uint64_t address, uint64_t *id)
 {
     struct map_cell *cell = map_find(&ledger->id_at, address);
     if (!cell->key)
@@ -20,7 +20,7 @@ static bool take(struct ledger *ledger, uint64_t address, uint64_t *id)
     return true;
 }
 
-static uint64_t new_id(struct ledger *ledger)
+static inline uint64_t new_id(struct ledger *ledger)
 {
     size_t count = ledger->id_count;
     if (ledger->spare_count)
@@ -43,41 +43,95 @@ static uint64_t valid_alignment(uint64_t alignment)
                           : UINT64_C(1) << g_bit_storage(MIN(alignment, TRACE_MAX_ALIGNMENT) - 1);
 }
 
+/* As take(), but a block that is not there counts as a gap. */
+static inline bool take_expected(struct ledger *ledger, uint64_t address, uint64_t *id)
+{
+    bool is_known = take(ledger, address, id);
+    ledger->unknown_count += !is_known;
+    return is_known;
+}
+
+/* Each function from here to ledger_apply() writes requests at `out`, and returns how many. */
+
+/* Puts block `id` at `address`. A block that is still there is freed. */
+static inline unsigned place(struct ledger *ledger, uint64_t address, uint64_t id,
+                             struct request *out)
+{
+    struct map_cell *cell = map_find(&ledger->id_at, address);
+    if (!cell->key) {
+        map_fill(&ledger->id_at, cell, address, id);
+        return 0;
+    }
+    ledger->unfreed_count++;
+    *out = release(ledger, OP_FREE, cell->value);
+    cell->value = id;
+    return 1;
+}
+
+static inline unsigned apply_free(struct ledger *ledger, enum op_kind kind, uint64_t address,
+                                  struct request *out)
+{
+    uint64_t id = 0;
+    if (!address || !take_expected(ledger, address, &id))
+        return 0;
+    *out = release(ledger, kind, id);
+    return 1;
+}
+
+static inline unsigned apply_allocation(struct ledger *ledger, enum op_kind kind,
+                                        const struct event *event, struct request *out)
+{
+    if (!event->address)
+        return 0;
+    uint64_t id = new_id(ledger);
+    uint64_t alignment = kind == OP_MEMALIGN ? valid_alignment(event->old) : 0;
+    unsigned count = place(ledger, event->address, id, out);
+    out[count] = (struct request){kind, id, event->size, alignment};
+    return count + 1;
+}
+
+/* In a trace a realloc to 0 bytes leaves no block, so one that did is also a malloc. */
+static unsigned apply_realloc_to_zero(struct ledger *ledger, const struct event *event,
+                                      struct request *out)
+{
+    unsigned count = apply_free(ledger, OP_REALLOC, event->old, out);
+    return count + apply_allocation(ledger, OP_MALLOC, event, out + count);
+}
+
+static unsigned apply_realloc(struct ledger *ledger, const struct event *event, struct request *out)
+{
+    uint64_t id = 0;
+    if (!event->address)
+        return 0;
+    if (!event->old || !take_expected(ledger, event->old, &id))
+        id = new_id(ledger);
+    unsigned count = place(ledger, event->address, id, out);
+    out[count] = (struct request){OP_REALLOC, id, event->size, 0};
+    return count + 1;
+}
+
+static unsigned apply_rename(struct ledger *ledger, const struct event *event, struct request *out)
+{
+    uint64_t id = 0;
+    if (!event->address || !event->old || !take(ledger, event->old, &id))
+        return 0;
+    return place(ledger, event->address, id, out);
+}
+
 unsigned ledger_apply(struct ledger *ledger, const struct event *event,
                       struct request requests[LEDGER_MAX_REQUESTS])
 {
-    unsigned kind = event->kind, count = 0;
-    bool is_move = kind == OP_REALLOC || kind == EVENT_RENAME;
-    uint64_t old = kind == OP_FREE ? event->address : is_move ? event->old : 0, id = 0;
-    bool ends_block = kind == OP_FREE || (kind == OP_REALLOC && old && !event->size);
-    if (!event->address && !(ends_block && old))
-        return 0;
-    bool is_known = old && take(ledger, old, &id);
-    if (kind == EVENT_RENAME && !is_known)
-        return 0;
-    ledger->unknown_count += old && !is_known;
-    if (ends_block) {
-        if (is_known)
-            requests[count++] = release(ledger, kind, id);
-        if (kind == OP_FREE || !event->address)
-            return count;
+    switch ((unsigned)event->kind) {
+    case OP_FREE:
+        return apply_free(ledger, OP_FREE, event->address, requests);
+    case OP_REALLOC:
+        return event->size ? apply_realloc(ledger, event, requests)
+                           : apply_realloc_to_zero(ledger, event, requests);
+    case EVENT_RENAME:
+        return apply_rename(ledger, event, requests);
+    default:
+        return apply_allocation(ledger, event->kind, event, requests);
     }
-    if (ends_block || !is_known)
-        id = new_id(ledger);
-    struct map_cell *cell = map_find(&ledger->id_at, event->address);
-    if (cell->key) {
-        ledger->unfreed_count++;
-        requests[count++] = release(ledger, OP_FREE, cell->value);
-        cell->value = id;
-    } else {
-        map_fill(&ledger->id_at, cell, event->address, id);
-    }
-    /* In a trace a realloc to 0 bytes leaves no block, so one that did is a malloc. */
-    if (kind != EVENT_RENAME)
-        requests[count++] =
-            (struct request){kind == OP_REALLOC && !event->size ? OP_MALLOC : kind, id, event->size,
-                             kind == OP_MEMALIGN ? valid_alignment(event->old) : 0};
-    return count;
 }
 
 void ledger_prefetch(const struct ledger *ledger, uint64_t address)
