@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(malloc-bench VERSION 0.1.0 LANGUAGES C
+project(malloc-bench VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Trace-driven benchmarking and comparison of memory allocators")
 
 option(BENCH_WERROR "Treat warnings as errors" OFF)

@@ -3,17 +3,26 @@ add_subdirectory(allocators)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+set(skip_status 77)
 add_library(test_support STATIC support.c)
 target_link_libraries(test_support PUBLIC harness PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           BINARY_DIR="${PROJECT_BINARY_DIR}")
+                           BINARY_DIR="${PROJECT_BINARY_DIR}" SKIP_STATUS=${skip_status})
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
-  add_test(NAME ${name} COMMAND ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} text)
+  string(REGEX MATCHALL "\nTEST\\([a-z0-9_]+" cases "${text}")
+  list(TRANSFORM cases REPLACE "\nTEST\\(" "")
+  string(REPLACE test_ "" group ${name})
+  foreach(case ${cases})
+    add_test(NAME ${group}.${case} COMMAND ${name} ${case})
+    set_tests_properties(${group}.${case} PROPERTIES SKIP_RETURN_CODE ${skip_status})
+  endforeach()
 endforeach()
 
 # Without BENCH_FUZZ it is only compiled, so that it keeps up with the harness.

@@ -12,6 +12,9 @@ struct outcome {
 
 static struct outcome last;
 static const char *sandbox;
+static struct CMUnitTest tests[100];
+static size_t test_count;
+static bool has_skipped;
 
 /* Through a link, so that commands need no quotes even if the checkout's path has a space. */
 static void export_link(const char *variable, const char *target)
@@ -21,7 +24,7 @@ static void export_link(const char *variable, const char *target)
     g_setenv(variable, link, TRUE);
 }
 
-int enter_folder(void **state)
+static int enter_folder(void **state)
 {
     (void)state;
     sandbox = text_take(g_dir_make_tmp("bench-test-XXXXXX", NULL));
@@ -38,7 +41,7 @@ int enter_folder(void **state)
            symlink(BINARY_DIR "/bin/malloc-bench", path_join(bin, "bench"));
 }
 
-int leave_folder(void **state)
+static int leave_folder(void **state)
 {
     (void)state;
     folder_remove(sandbox);
@@ -87,7 +90,11 @@ void assert_jq(const char *filter, const char *expected)
 {
     const char *input = path_join(sandbox, "last.json");
     write_file(input, last.out);
-    struct outcome jq = shell(text_format("jq -cr %s %s", text_take(g_shell_quote(filter)), input));
+    /* jq 1.7 prints 1.0 as it was written, unless it has been computed with. */
+    const char *program =
+        text_format("(%s) | walk(if type == \"number\" then . + 0 else . end)", filter);
+    struct outcome jq =
+        shell(text_format("jq -cr %s %s", text_take(g_shell_quote(program)), input));
     expect(jq.status == 0 && strcmp(jq.out, text_format("%s\n", expected)) == 0,
            text_format("%s to be %s, not %s%s", filter, expected, jq.out, jq.err));
 }
@@ -111,13 +118,40 @@ void write_buggy(const char *path, const char *bug)
                                  SOURCE_DIR));
 }
 
-void need_command(const char *command)
+static void skip_without(const char *command)
 {
     if (shell(command).status != 0) {
         print_message("skipped, because this fails here: %s\n", command);
+        has_skipped = true;
         skip();
     }
 }
 
-void need_lab_traces(void) { need_command("test -d \"$BENCH_LAB_TRACES\""); }
+void need_command(const char *command)
+{
+    if (g_getenv("BENCH_TESTS_STRICT"))
+        run(0, "%s", command);
+    else
+        skip_without(command);
+}
+
+void need_lab_traces(void) { skip_without("test -d \"$BENCH_LAB_TRACES\""); }
 void need_32_bit(void) { need_command("test -x $BUILD/lib/malloc-bench/worker32"); }
+void need_sandbox(void) { need_command("bwrap --unshare-all --ro-bind / / true"); }
+
+void add_test(const char *name, CMUnitTestFunction test)
+{
+    g_assert(test_count < G_N_ELEMENTS(tests));
+    tests[test_count++] = (struct CMUnitTest){name, test, enter_folder, leave_folder, NULL};
+}
+
+int main(int argc, char **argv)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < test_count; i++)
+        if (argc == 1 || strcmp(tests[i].name, argv[1]) == 0)
+            tests[count++] = tests[i];
+    if (!count || _cmocka_run_group_tests(argv[0], tests, count, NULL, NULL))
+        return EXIT_FAILURE;
+    return has_skipped ? SKIP_STATUS : EXIT_SUCCESS;
+}

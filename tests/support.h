@@ -12,17 +12,13 @@
 #include <cmocka.h>
 #include <glib.h>
 
-int enter_folder(void **state);
-int leave_folder(void **state);
-
-#define TEST(name) static void name(G_GNUC_UNUSED void **state)
-#define CASE(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
-#define RUN_TESTS(...)                                                                             \
-    int main(void)                                                                                 \
-    {                                                                                              \
-        const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        return cmocka_run_group_tests(tests, NULL, NULL);                                          \
-    }
+/* TEST(name) { ... } at the start of a line is a test. Its program runs the one that its argument
+ * names, or else all, and CTest lists each apart. */
+#define TEST(name)                                                                                 \
+    static void name(void **state);                                                                \
+    __attribute__((constructor)) static void add_##name(void) { add_test(#name, name); }           \
+    static void name(G_GNUC_UNUSED void **state)
+void add_test(const char *name, CMUnitTestFunction test);
 
 /* Runs a bash command, with -e and pipefail, and asserts its exit status. Returns its stdout. */
 const char *run(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -45,7 +41,9 @@ void write_buggy(const char *path, const char *bug);
 /* A trace in which request 3, on line 4, sets the bug off. */
 #define TRIGGER_TRACE "a 0 40\na 1 100\na 2 8\na 3 777\nr 1 300\nc 4 50\nf 0\nf 1\nf 3\n"
 
-/* Each skips the test, saying why, if the thing is absent. */
+/* Each skips the test, saying why, if the thing is absent. With BENCH_TESTS_STRICT set, all but the
+ * first fail it instead. */
 void need_lab_traces(void); /* the course's own, in the folder $BENCH_LAB_TRACES */
 void need_32_bit(void);
+void need_sandbox(void);
 void need_command(const char *command); /* one that must succeed here */

@@ -59,6 +59,16 @@ TEST(valgrind_releases_give_the_same_requests)
     }
 }
 
+TEST(valgrind_3_27_spells_alignment_and_realloc_to_0_anew)
+{
+    expect_import(
+        "--500-- malloc(44) = 0x4D7EDA0\n--500-- realloc(0x4D7EDA0,0)realloc() with size 0\n"
+        "==500==    at 0x484F07C: realloc\n--500--  = 0x0\n"
+        "--500-- posix_memalign(0x1FFF000368, 64, 77) = 0x4D7F1C0\n--500-- free(0x4D7F1C0)\n"
+        "--500-- _ZnwmSt11align_val_t(128, 64) = 0x4D7F2C0\n",
+        "a 0 44,r 0 0,m 0 64 77,f 0,m 0 64 128");
+}
+
 TEST(valgrind_calls_of_a_32_bit_program_are_read)
 {
     expect_import("--7-- _Znwj(4) = 0x10\n--7-- _ZnajSt11align_val_t(128, 64) = 0x40\n"
@@ -224,17 +234,3 @@ TEST(info_gives_counts_peak_sizes_and_lifetimes)
     run(0, "bench trace info --json <(echo a 0 9223372036854775807)");
     assert_jq("[.lifetimes.median, .sizes.histogram[0].count]", "[null,1]");
 }
-
-RUN_TESTS(CASE(a_valgrind_log_is_imported), CASE(valgrind_calls_are_found_among_other_output),
-          CASE(valgrind_releases_give_the_same_requests),
-          CASE(valgrind_calls_of_a_32_bit_program_are_read), CASE(a_valgrind_message_is_not_a_call),
-          CASE(valgrind_calls_that_fail_make_no_request),
-          CASE(a_valgrind_result_goes_to_a_call_that_it_fits),
-          CASE(a_valgrind_call_that_is_not_certain_is_refused), CASE(an_mtrace_log_is_imported),
-          CASE(gaps_in_a_log_are_mended_and_counted),
-          CASE(bad_logs_are_refused_with_line_and_remedy),
-          CASE(a_trace_keeps_its_requests_through_both_forms),
-          CASE(numbers_are_spelled_as_printf_spells_them),
-          CASE(the_course_form_has_only_what_mdriver_knows),
-          CASE(exported_ids_are_dense_and_avoid_mdrivers_realloc_bug),
-          CASE(info_gives_counts_peak_sizes_and_lifetimes))

@@ -27,7 +27,7 @@ TEST(a_given_fault_is_shrunk_in_requests_and_sizes)
     expect_shrunk("CORRUPT_LEFTOVER", "corrupt", "a 0 4 a 1 777\n");
     expect_shrunk("REALLOC_DATA", "realloc-data", "a 0 1 r 0 1\n");
     expect_shrunk("HEAP_CHECK", "heap-check", "a 0 777\n");
-    assert_refused("bench check bad.c -f long.rep -o ./long.rep", "would overwrite the input");
+    assert_refused("bench check bad.c -f long.rep -o ./long.rep", "would overwrite an input");
 }
 
 TEST(blocks_that_only_fill_the_heap_become_one)
@@ -141,10 +141,93 @@ TEST(explain_refuses_what_it_cannot_account_for)
     assert_refused("bench explain glibc -f t.rep", "glibc has no simulated heap");
 }
 
-RUN_TESTS(CASE(a_given_fault_is_shrunk_in_requests_and_sizes),
-          CASE(blocks_that_only_fill_the_heap_become_one), CASE(a_hang_is_shrunk),
-          CASE(a_fault_that_the_labs_traces_miss_is_found),
-          CASE(only_the_contract_is_held_against_an_allocator), CASE(a_labs_own_checker_is_called),
-          CASE(sound_allocators_pass), CASE(every_account_adds_up_to_the_heap),
-          CASE(addresses_alone_give_overhead_and_holes), CASE(seglists_losses_are_explained),
-          CASE(explain_refuses_what_it_cannot_account_for))
+TEST(a_refused_mem_sbrk_excuses_no_later_fault)
+{
+    write_file("mm.c", "#include \"memlib.h\"\nstatic char *arena;\n"
+                       "int mm_init(void) { if ((arena = mem_sbrk(64 << 20)) == (char *)-1) "
+                       "arena = mem_sbrk(8 << 20); return 0; }\n"
+                       "void *mm_malloc(size_t n) { return arena; }\nvoid mm_free(void *p) {}\n"
+                       "void *mm_realloc(void *p, size_t n) { return arena; }\n");
+    run(1, "bench check mm.c");
+    assert_stdout_has(": overlap on");
+    assert_output_lacks("The heap was full");
+}
+
+TEST(check_vouches_for_nothing_when_no_trace_finishes)
+{
+    write_file("greedy.c",
+               "#include \"memlib.h\"\nvoid mm_free(void *p) {}\n"
+               "int mm_init(void) { return mem_sbrk(64 << 20) == (void *)-1 ? -1 : 0; }\n"
+               "void *mm_malloc(size_t n) { return 0; }\n");
+    run(1, "bench check greedy.c");
+    assert_stdout_has("The heap was full");
+    write_buggy("slow.c", "CRAWL");
+    run(1, "bench check slow.c -f " LAB "binary-bal.rep --timeout 0.2");
+    assert_stdout_has(": timeout on binary-bal.rep");
+}
+
+TEST(a_heap_that_the_courses_own_trace_fills_is_a_fault)
+{
+    write_file("lab/config.h", "#define DEFAULT_TRACEFILES \"t.rep\"\n");
+    run(0, "cp $SOURCE/include/skeleton.c lab/mm.c; cp " LAB "realloc-bal.rep lab/t.rep");
+    run(1, "bench check lab");
+    assert_stdout_has(": null on t.rep");
+    assert_stdout_has("The heap was full");
+    run(0, "cp lab/mm.c bare.c; bench check bare.c");
+    assert_stdout_has("of the lab suite, so a plain run gives it no score");
+}
+
+static void check_with_checker(const char *checker)
+{
+    write_file("mm.c", text_format("#include <stdbool.h>\n#include \"%s/include/skeleton.c\"\n%s\n",
+                                   SOURCE_DIR, checker));
+    run(0, "echo a 0 8 >t.rep; bench check mm.c -f t.rep");
+}
+
+TEST(only_a_checker_that_says_sound_is_vouched_for)
+{
+    check_with_checker("bool mm_checkheap(int line) { return true; }");
+    assert_stdout_has("nor from its own mm_checkheap");
+    const char *const others[][2] = {
+        {"bool mm_checkheap(int line) { return false; }", "mm_checkheap is not used"},
+        {"int mm_check(void) { return -1; }", "mm_check is not used"},
+        {"int mm_check(void) { return 0; }", "gave one answer for every heap"},
+        {"void mm_checkheap(int verbose) { puts(\"Bad prologue\"); }", "Something was printed"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        check_with_checker(others[i][0]);
+        assert_output_lacks("nor from its own");
+        i < 2 ? assert_stderr_has(others[i][1]) : assert_stdout_has(others[i][1]);
+    }
+    check_with_checker(others[0][0]);
+    run(1, "bench mm.c -f t.rep --heap-check --bits 64");
+    assert_stdout_has("it returned false");
+}
+
+TEST(check_says_when_shrinking_ran_out_of_time)
+{
+    write_file("mm.c", "#include \"memlib.h\"\nstatic int count;\nvoid mm_free(void *p) {}\n"
+                       "int mm_init(void) { usleep(40000); return count = 0; }\n"
+                       "void *mm_malloc(size_t n) { return ++count == 2000 ? 0 : mem_sbrk(8); }\n");
+    run(1, "seq -f 'a %%g 8' 2000 >t.rep; bench check mm.c -f t.rep");
+    assert_stdout_has(
+        "Shrinking ran out of time after 20 s; to go on, check again with -f fault.rep");
+}
+
+TEST(check_takes_a_timeout_of_30_as_given)
+{
+    write_file("mm.c", "#define mm_malloc sound_malloc\n#include \"" SOURCE_DIR
+                       "/include/skeleton.c\"\n#undef mm_malloc\n"
+                       "void *mm_malloc(size_t n) { if (n == 1234567) usleep(10000); return "
+                       "sound_malloc(n); }\n");
+    run(0, "mkdir t; seq -f 'a %%g 1234567' 250 >t/t.rep; bench check mm.c -t t --heap-limit 400M "
+           "--timeout 30");
+    assert_stdout_has(", 0 that took too long");
+}
+
+TEST(a_loss_costs_no_more_points_than_the_scoring_has)
+{
+    run(0, "bench explain seglist -f " LAB "realloc-bal.rep --scoring cmu2020 --json");
+    assert_jq("[.parts[].index_points | numbers] | [max <= 60, max > 0, min >= 0]",
+              "[true,true,true]");
+}

@@ -78,8 +78,8 @@ TEST(a_fault_while_timing_removes_the_score) { expect_fault("WEARS_OUT", "", "[\
 TEST(a_slow_allocator_times_out)
 {
     write_buggy("slow.c", "CRAWL");
-    run(1,
-        "bench trace generate binary -o t.rep; bench slow.c seglist -f t.rep --timeout 0.3 --json");
+    run(1, "bench trace generate binary -o t.rep; bench slow.c seglist -f t.rep --timeout 0.3 "
+           "--bits 64 --json");
     assert_jq("[.allocators[].traces[0].fault.kind]", "[\"timeout\",null]");
 }
 
@@ -139,12 +139,43 @@ TEST(no_worker_outlives_a_killed_bench)
            "sleep 0.01; done; kill -KILL $worker; exit 1");
 }
 
-RUN_TESTS(CASE(every_kind_is_caught_at_64_bit), CASE(every_kind_is_caught_at_32_bit),
-          CASE(a_sound_allocator_has_no_fault),
-          CASE(an_init_that_keeps_old_state_fails_the_second_pass),
-          CASE(a_fault_while_timing_removes_the_score), CASE(a_slow_allocator_times_out),
-          CASE(the_message_names_both_blocks_and_its_command_repeats_the_fault),
-          CASE(the_gdb_command_stops_in_the_failing_request), CASE(a_full_heap_names_the_option),
-          CASE(the_heap_limit_holds_only_for_course_traces_that_fit_it),
-          CASE(huge_blocks_are_checked_without_using_their_memory),
-          CASE(no_worker_outlives_a_killed_bench))
+TEST(the_highest_break_is_scored)
+{
+    write_file("mm.c",
+               "#include \"memlib.h\"\nstatic int live;\nint mm_init(void) { return live = 0; }\n"
+               "void *mm_malloc(size_t n) { live++; return mem_sbrk(4000); }\n"
+               "void mm_free(void *p) { if (!--live) { mem_reset_brk(); mem_sbrk(200); } }\n");
+    write_file("t.rep", "a 0 100\na 1 100\nf 0\nf 1\n");
+    run(0, "bench mm.c -f t.rep --check-only --json");
+    assert_jq(".allocators[0].traces[0].heap_bytes", "8000");
+}
+
+static void run_shirker(int status, const char *trick)
+{
+    write_file("mm.c", text_format("#define TRICK %s\n#include \"%s/tests/fixtures/shirker.c\"\n",
+                                   trick, SOURCE_DIR));
+    run(status, "(echo a 0 64; seq 300 | sed 's/.*/a & 64\\nf &/') >t.rep; bench mm.c -f t.rep "
+                "--bits 64 --json");
+}
+
+TEST(timed_passes_are_held_to_the_checked_ones)
+{
+    run_shirker(1, "SAME_BLOCK");
+    assert_jq(".allocators[0].traces[0].fault | [.kind, .op]", "[\"overlap\",1]");
+    assert_stderr_has("This one was timed");
+    const char *const tricks[] = {"NO_DELAY", "NO_REUSE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tricks); i++) {
+        run_shirker(0, tricks[i]);
+        assert_jq(".allocators[0] | [.traces[0].timed_in_check, .kops < 600]", "[true,true]");
+    }
+}
+
+TEST(an_allocator_that_places_blocks_at_random_is_timed_as_usual)
+{
+    write_file("mm.c",
+               "#include \"memlib.h\"\n#include <stdlib.h>\nint mm_init(void) { return 0; }\n"
+               "void *mm_malloc(size_t n) { return mem_sbrk(64 + rand() % 2 * 8); }\nvoid "
+               "mm_free(void *p) {}\n");
+    run(0, "seq -f 'a %%g 64' 3000 >t.rep; bench mm.c -f t.rep --json");
+    assert_jq(".allocators[0] | [.valid, .traces[0].timed_in_check]", "[true,false]");
+}

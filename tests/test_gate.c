@@ -121,7 +121,7 @@ TEST(compare_tells_better_from_worse)
     assert_jq(".allocators[0] | [.overall.speed, .traces[0].speed]", "[\"worse\",\"worse\"]");
     run(0, "bench compare slow.c fast.c -f t.rep --time 0.3");
     assert_stdout_has("Utilization: the same. Speed: better.");
-    run(0, "bench compare fast.c fast.c -f t.rep --time 0.1 --threshold 500");
+    run(0, "bench compare fast.c fast.c -f t.rep");
     assert_stdout_has("Speed: no clear difference.");
     run(1, "bench compare fast.c wasteful.c -f t.rep --check-only");
     assert_stdout_has("Utilization: worse.");
@@ -143,10 +143,57 @@ TEST(compare_takes_two_results_files)
     assert_refused("bench compare seglist.json explicit", "give two allocators or two .json files");
 }
 
-RUN_TESTS(CASE(unchanged_code_passes_at_another_path),
-          CASE(a_tenth_of_a_point_of_utilization_fails), CASE(a_gain_passes_and_is_shown),
-          CASE(a_fault_fails), CASE(what_has_vanished_or_changed_fails),
-          CASE(a_collapse_in_speed_fails_the_gate),
-          CASE(the_tracked_baseline_covers_every_bundled_allocator),
-          CASE(a_results_file_of_schema_1_opens_whole), CASE(a_damaged_baseline_is_refused),
-          CASE(compare_tells_better_from_worse), CASE(compare_takes_two_results_files))
+TEST(mending_a_fault_is_no_regression)
+{
+    write_buggy("broken.c", "INIT");
+    write_buggy("fixed.c", "NONE");
+    run(0, "bench compare broken.c fixed.c -f $FIXTURES/traces/windows.rep --time 0.01");
+    assert_stdout_has(
+        "fixed: broken has a fault on windows.rep (init), and fixed has none\nNo regression.");
+}
+
+TEST(the_gate_takes_a_production_allocator_as_a_replacement)
+{
+    run(0, "cc -w -shared -fPIC -fno-builtin $FIXTURES/bump.c -o glibc.so; echo a 0 8 >t.rep\n"
+           "bench ./glibc.so -f t.rep --check-only -o base >/dev/null\n" GATE
+           "base/results.json glibc -o out >/dev/null; cat out/results.json");
+    assert_jq(".allocators[0].origin", "system");
+}
+
+TEST(a_library_and_its_copy_do_not_differ_in_resident_memory)
+{
+    run(0, "cc -w -shared -fPIC -fno-builtin $FIXTURES/bump.c -o a.so; cp a.so a-copy-of-it.so\n"
+           "bench trace generate churn -o t.rep\n"
+           "bench compare ./a.so ./a-copy-of-it.so -f t.rep --check-only --threshold 0 -o out");
+    assert_stdout_has("Utilization: no clear difference.");
+    run(0, "cat out/results.json");
+    assert_jq(".allocators | all(.util_ci[0] < .util and .util < .util_ci[1])", "true");
+    run(1, "bench compare glibc ./a.so -f t.rep --check-only");
+    assert_stdout_has("Utilization: worse.");
+    run(0, "bench compare glibc seglist -f t.rep --check-only");
+    assert_stdout_has("Utilization: not comparable.");
+}
+
+TEST(compare_does_not_advise_compare)
+{
+    write_buggy("erratic.c", "ERRATIC");
+    run(0, "seq -f 'a %%g 8' 20 >t.rep; for _ in $(seq 20); do\n"
+           "bench compare erratic.c erratic.c -f t.rep --time 0.001 2>err || true\n"
+           "if grep 'known only' err; then exit; fi; done; exit 1");
+    assert_output_lacks("bench compare");
+}
+
+TEST(arm_processors_are_told_apart)
+{
+    need_sandbox();
+    write_file("graviton", "processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd0c\n");
+    write_file("silent", "processor\t: 0\n");
+    const char *on = "bwrap --dev-bind / / --ro-bind %s /proc/cpuinfo bench %s";
+    run(0, on, "graviton", "seglist --check-only --json");
+    assert_jq(".machine.cpu", "Arm implementer 0x41 part 0xd0c");
+    run(0, on, "silent",
+        "seglist -f $FIXTURES/traces/windows.rep --json | jq '.allocators[0].kops *= 1000' "
+        ">base.json");
+    run(1, on, "silent", "gate base.json");
+    assert_stdout_has("(the limit is 4)");
+}

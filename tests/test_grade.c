@@ -19,7 +19,7 @@ static void hand_in_buggy(const char *path, const char *bug)
 
 static void start_class(void)
 {
-    need_command("bwrap --unshare-all --ro-bind / / true");
+    need_sandbox();
     write_file("t.rep", TRIGGER_TRACE);
     hand_in_buggy("ada/mm.c", "NONE");
 }
@@ -131,15 +131,19 @@ TEST(only_what_changed_is_graded_again)
 TEST(a_killed_run_goes_on_and_leaves_no_process)
 {
     start_class();
-    run(0, "for i in $(seq $((4 * $(nproc)))); do cp class/ada/mm.c class/b$i.c; done");
+    run(0, "for i in $(seq $((4 * $(env -u OMP_NUM_THREADS nproc)))); do cp class/ada/mm.c "
+           "class/b$i.c; done");
     hand_in_buggy("zed.c", "HANG");
+    /* Only the worker that hangs uses a third of a second. */
     run(0, GRADE "--check-only & parent=$!\n"
-                 "until test -e out/submissions/zed/source/mm.c && wrapper=$(pgrep -P $parent -f "
-                 "worker64) &&\n"
-                 "worker=$(pgrep -P $wrapper) && sleep 0.3 && kill -0 $worker; do kill -0 $parent; "
-                 "sleep 0.01; done\n"
+                 "until worker=$(ps -o pid=,ppid=,comm= -e | awk -v top=$parent '{ up[$1] = $2; "
+                 "name[$1] = $3 }\n"
+                 "END { for (p in up) if (name[p] == \"worker64\" && up[up[p]] == top) print p }' "
+                 "| head -n 1) &&\n"
+                 "test \"$(cut -d' ' -f14 /proc/${worker:-0}/stat)\" -gt 30; do kill -0 $parent; "
+                 "sleep 0.05; done 2>/dev/null\n"
                  "kill -KILL $parent; test ! -e out/grades.csv\n"
-                 "for _ in $(seq 200); do grep -qs '^State:.[^Z]' /proc/$worker/status || exit 0; "
+                 "for _ in $(seq 1000); do grep -qs '^State:.[^Z]' /proc/$worker/status || exit 0; "
                  "sleep 0.01; done; exit 1");
     hand_in_buggy("zed.c", "NONE");
     run(0, GRADE "--check-only; mv out/grades.csv resumed.csv; rm -r out; " GRADE
@@ -161,7 +165,7 @@ TEST(a_timeout_is_tried_again_alone)
 {
     start_class();
     hand_in_buggy("slow.c", "CRAWL");
-    run(0, "bench trace generate binary -o t.rep; " GRADE "--timeout 0.3 || true" ROWS);
+    run(0, "bench trace generate binary >t.rep; " GRADE "--timeout 0.3 || true" ROWS);
     assert_stderr_has("slow timed out; trying it again, alone");
     assert_stdout_has("ada,true, slow,false,timeout");
 }
@@ -178,9 +182,75 @@ TEST(bad_usage_is_refused_before_any_work)
     run(0, "test ! -e out");
 }
 
-RUN_TESTS(CASE(every_submission_gets_a_row_and_feedback),
-          CASE(a_submission_reaches_nothing_outside), CASE(a_false_time_is_replaced_by_ours),
-          CASE(the_teachers_lab_decides_and_a_submissions_config_does_not),
-          CASE(only_what_changed_is_graded_again), CASE(a_killed_run_goes_on_and_leaves_no_process),
-          CASE(parts_run_apart_and_merge), CASE(a_timeout_is_tried_again_alone),
-          CASE(bad_usage_is_refused_before_any_work))
+TEST(grading_is_the_same_on_one_core)
+{
+    start_class();
+    run(0, "for i in 1 2 3 4 5; do cp class/ada/mm.c class/b$i.c; done");
+    hand_in_buggy("zed.c", "HANG");
+    /* A batch is four submissions a core, and is stored before the next begins. */
+    run(0, "taskset -c $(taskset -pc $$ | grep -o '[0-9]*$') " GRADE "--check-only & parent=$!\n"
+           "until test -e out/submissions/zed/source/mm.c; do kill -0 $parent; sleep 0.01; done\n"
+           "test -e out/submissions/ada/key; kill $parent");
+}
+
+TEST(two_graders_on_one_output_agree)
+{
+    start_class();
+    run(0, "for i in $(seq 20); do (echo \"int own$i;\"; cat class/ada/mm.c) >class/b$i.c; "
+           "done\n" GRADE "--check-only & other=$!; sleep 0.1; " GRADE "--check-only; wait $other");
+    assert_string_equal(run(0, "cut -d, -f2 out/grades.csv | uniq"), "valid\ntrue\n");
+    run(0, "rm -r out; (" GRADE "--check-only & " GRADE "--check-only; wait) | "
+           "grep -o '[0-9]* graded now' | awk '{ sum += $1 } END { print sum }'");
+    assert_stdout_has("21\n");
+}
+
+TEST(an_uncertain_grade_is_measured_again_and_not_stored)
+{
+    start_class();
+    hand_in_buggy("erratic.c", "ERRATIC");
+    write_file("lab/config.h", "#define DEFAULT_TRACEFILES \"t.rep\"\n#define UTIL_WEIGHT 0\n");
+    /* With the top speed just above its own, every percent of doubt is most of a point. */
+    run(2, "seq -f 'a %%g 8' 20 >lab/t.rep\n"
+           "kops=$(bench class/erratic.c -f lab/t.rep --time 1 --json | jq .allocators[0].kops)\n"
+           "echo \"#define AVG_LIBC_THRUPUT ($kops * 1300)\" >>lab/config.h\n"
+           "bench grade class --lab lab -o out --autolab --time 0.01");
+    assert_stderr_has("measuring it again");
+    assert_stderr_has("no grade yet for 1 submission,");
+    run(0, "grep erratic,true,, out/grades.csv; ls out/submissions/erratic | paste -s");
+    assert_stdout_has("\nsource\n");
+}
+
+TEST(links_in_the_class_folder_are_not_followed)
+{
+    start_class();
+    write_file("private/mm.c", "a SECRET\n");
+    run(1, "ln -s ../private/mm.c class/file.c; ln -s ../private class/folder; ln -s ada "
+           "class/friend\n" GRADE "--check-only");
+    run(0, "! grep -r SECRET out; cat out/submissions/friend/feedback.txt" ROWS);
+    assert_stdout_has("links are not followed");
+    assert_stdout_has("ada,true, file,false,build folder,false,build friend,false,build");
+}
+
+TEST(students_get_none_of_the_labs_other_headers)
+{
+    start_class();
+    write_file("lab/config.h", "#define DEFAULT_TRACEFILES \"t.rep\"\n");
+    write_file("lab/solution.h", "int SECRET(void) { return 1; }\n");
+    write_file("lab/helper.h", "#define BUG NONE\n");
+    hand_in("helped.c", "buggy.c", "#include \"helper.h\"");
+    write_file("class/prying.c", "#define return @\n#include \"solution.h\"\n");
+    run(1, "cp t.rep lab; bench grade class --lab lab -o out --check-only");
+    assert_stderr_has("prying includes the lab's solution.h");
+    run(0, "if grep -r SECRET out; then exit 1; fi; ls out/submissions/ada/source | xargs" ROWS);
+    assert_stdout_has("config.h mm.c\nada,true, helped,true, prying,false,build");
+}
+
+TEST(a_valid_submission_is_never_handed_a_zero)
+{
+    start_class();
+    assert_refused(GRADE "--check-only --gradescope", "--check-only gives no score");
+    run(2, "printf '0 1 1 1\\na 0 8\\n' >t.rep; " GRADE "--scoring cmu2013 --autolab");
+    assert_stderr_has("ada is valid, but these traces give no perf index");
+    run(0, "test ! -e out/submissions/ada/autolab.json; " GRADE);
+    assert_stdout_has("1 submission at 64 bit");
+}

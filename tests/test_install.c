@@ -24,5 +24,3 @@ TEST(the_man_page_names_every_command)
         "\"$words\"\n"
         "for word in $words; do grep -qE \"^\\.B[IR]? \\\"?$word\\b\" $BUILD/malloc-bench.1; done");
 }
-
-RUN_TESTS(CASE(it_finds_its_files_under_any_prefix), CASE(the_man_page_names_every_command))

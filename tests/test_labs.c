@@ -196,7 +196,7 @@ TEST(the_word_size_follows_the_option_then_the_makefile_then_what_works)
     run(0, "bench bare.c -t lab/traces -o out --time 0.001");
     assert_stdout_has("bare is reported at 32 bit, where it is valid. At 64 bit: outside-heap");
     run(0, "bench gate out/results.json --slowdown 1000");
-    run(1, "bench compare bare.c seglist -t lab/traces");
+    run(1, "bench compare seglist bare.c -t lab/traces");
     run(1, "bench bare.c -t lab/traces --bits 64");
 }
 
@@ -245,14 +245,25 @@ TEST(mdriver_has_the_old_output_and_exit_status)
     run(1, "cd lab; bench mdriver -x");
 }
 
-RUN_TESTS(CASE(a_folders_config_sets_the_constants_and_traces),
-          CASE(missing_traces_are_never_replaced_by_ours), CASE(folders_that_disagree_are_refused),
-          CASE(each_later_edition_is_recognised), CASE(a_bare_file_of_either_interface_runs),
-          CASE(utahs_and_mits_editions_are_refused_by_name), CASE(old_c_and_extra_files_build),
-          CASE(the_cache_follows_every_header), CASE(a_source_that_only_clang_accepts_builds),
-          CASE(an_mm_init_that_takes_a_pointer_gets_null),
-          CASE(a_compile_error_is_a_fault_with_the_compilers_message),
-          CASE(the_word_size_follows_the_option_then_the_makefile_then_what_works),
-          CASE(a_missing_32_bit_worker_names_the_package),
-          CASE(an_allocators_prints_go_to_stderr_and_a_flood_is_cut),
-          CASE(mdriver_has_the_old_output_and_exit_status))
+TEST(the_cache_follows_what_the_assembler_includes)
+{
+    write_file("mm.c", "#include \"memlib.h\"\n__asm__(\".section .rodata\\nstep: .incbin "
+                       "\\\"step\\\"\\n.text\");\n"
+                       "extern const char step[] __attribute__((visibility(\"hidden\")));\n"
+                       "int mm_init(void) { return 0; }\nvoid mm_free(void *p) {}\n"
+                       "void *mm_malloc(size_t n) { return mem_sbrk(*step); }\n");
+    run(0, "echo a 0 8 >t.rep; for letter in 0 @; do printf $letter >step\n"
+           "bench mm.c -f t.rep" CHECK " | jq .allocators[0].traces[0].heap_bytes; done | xargs");
+    assert_stdout_has("48 64");
+}
+
+TEST(a_users_folder_wins_over_our_allocator_of_that_name)
+{
+    write_file("explicit/mm.c", SKELETON);
+    run(0, "mkdir seglist; bench explicit seglist -f $FIXTURES/traces/windows.rep" CHECK);
+    assert_jq("[.allocators[].origin]", "[\"source\",\"bundled\"]");
+    assert_stderr_has("the folder seglist has no mm.c");
+    run(0, "bench -f $FIXTURES/traces/windows.rep --check-only -o base >/dev/null 2>&1\n"
+           "bench gate base/results.json -o out >/dev/null; cat out/results.json");
+    assert_jq("[.allocators[].origin] | unique", "[\"bundled\"]");
+}

@@ -92,8 +92,3 @@ TEST(each_edition_scores_as_its_own_driver)
     expect_score("cmu2020", 8218, (double[]){.607365, 5651.62, 18.1152, 18.7712});
     expect_score("psu", 60000, (double[]){.685172, 42660.34, 46.2929, 27.4004});
 }
-
-RUN_TESTS(CASE(medians_of_odd_and_even_counts), CASE(t_quantiles_match_the_tables),
-          CASE(an_estimate_is_a_t_interval_on_logarithms_and_ignores_outliers),
-          CASE(a_latency_bucket_is_within_a_32nd_of_its_times),
-          CASE(each_edition_scores_as_its_own_driver))

@@ -77,9 +77,3 @@ TEST(odd_names_stay_text_in_every_output)
     run(0, "cat out/results.json");
     assert_jq("[.allocators[].name | select(startswith(\"=\"))]", "[\"=1+1\",\"=1+12\"]");
 }
-
-RUN_TESTS(CASE(every_chart_is_drawn_in_both_forms), CASE(the_report_is_one_page_with_everything),
-          CASE(a_file_with_the_figures_alone_is_charted),
-          CASE(an_untimed_run_gets_no_speed_charts_and_keeps_no_stale_ones),
-          CASE(a_missing_gnuplot_is_named_before_any_work),
-          CASE(odd_names_stay_text_in_every_output))

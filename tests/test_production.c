@@ -10,7 +10,7 @@ static void build_bump(const char *path, const char *flags)
 
 static void expect_served(const char *name, const char *library)
 {
-    need_command(text_format("test -z \"$(LD_PRELOAD=%s env true 2>&1)\"", library));
+    need_command(text_format("/sbin/ldconfig -p | grep -F %s", library));
     write_file("t.rep", "a 0 2000000\nc 1 100\nm 2 64 100\nr 0 3000000\nf 0\n");
     run(0, "bench %s -f t.rep --time 0.001 --json", name);
     assert_jq(text_format(".allocators[0] | [.valid, .util_basis, .perf_index, .kops > 0, "
@@ -21,7 +21,7 @@ static void expect_served(const char *name, const char *library)
 
 TEST(glibc_serves_its_row) { expect_served("glibc", "libc.so.6"); }
 TEST(jemalloc_serves_its_row) { expect_served("jemalloc", "libjemalloc.so.2"); }
-TEST(mimalloc_serves_its_row) { expect_served("mimalloc", "libmimalloc.so.2"); }
+TEST(mimalloc_serves_its_row) { expect_served("mimalloc", "libmimalloc.so."); }
 TEST(tcmalloc_serves_its_row) { expect_served("tcmalloc", "libtcmalloc_minimal.so.4"); }
 
 TEST(a_bump_allocator_measures_within_two_pages)
@@ -80,9 +80,40 @@ TEST(resident_figures_are_marked_in_every_form)
     assert_jq("[.allocators[] | select(.name == \"glibc\").traces[0].util_coarse]", "[true]");
 }
 
-RUN_TESTS(CASE(glibc_serves_its_row), CASE(jemalloc_serves_its_row), CASE(mimalloc_serves_its_row),
-          CASE(tcmalloc_serves_its_row), CASE(a_bump_allocator_measures_within_two_pages),
-          CASE(memory_that_cannot_be_counted_gives_no_utilization),
-          CASE(a_library_loads_from_a_path_with_a_space), CASE(a_library_goes_through_the_checker),
-          CASE(a_library_that_only_links_malloc_is_not_measured_as_glibc),
-          CASE(resident_figures_are_marked_in_every_form))
+TEST(huge_blocks_are_written_and_not_guessed)
+{
+    build_bump("bump.so", "");
+    write_file("t.rep", "a 0 70000000\na 1 140000000\nf 0\na 2 80000000\nf 1\nf 2\n");
+    run(0, "bench ./bump.so glibc -f t.rep --check-only --json");
+    assert_jq("[.allocators[].traces[0].heap_bytes / 1e6 | round]", "[290,220]");
+}
+
+TEST(a_peak_that_comes_after_that_of_the_live_bytes_is_seen)
+{
+    /* A block that stays above the first keeps it resident, and too small for the second. */
+    run(0, "(seq -f 'a %%g 1000' 8000; echo a 0 16; seq -f 'f %%g' 1 2 8000; seq -f 'a %%g 2000' "
+           "10001 11500\n"
+           "seq -f 'f %%g' 11500 -1 10001) >t.rep; bench glibc -f t.rep --check-only --json");
+    assert_jq(
+        ".allocators[0].traces[0].heap_bytes / (8000 * 1008 + 1500 * 2016) | . > 0.99 and . < 1.01",
+        "true");
+}
+
+TEST(resident_memory_is_not_read_from_the_kernels_running_totals)
+{
+    need_command("strace -o /dev/null true");
+    run(0, "echo a 0 5000000 >t.rep; strace -f -e trace=openat -o calls bench glibc -f t.rep "
+           "--check-only\n"
+           "grep -q self/smaps_rollup calls; ! grep self/statm calls");
+}
+
+TEST(the_variables_that_an_allocator_ran_under_are_shown_and_stored)
+{
+    run(0, "echo a 0 8 >t.rep; MALLOC_TOP_PAD_=1000 MALLOC_CONF=narenas:1 bench glibc seglist -f "
+           "t.rep --check-only -o out");
+    assert_stdout_has("glibc ran with MALLOC_TOP_PAD_=1000.");
+    run(0, "cat out/results.json");
+    assert_jq("[.allocators[].settings]", "[{\"MALLOC_TOP_PAD_\":\"1000\"},{}]");
+    run(0, "MALLOC_TOP_PAD_=2000 bench gate out/results.json");
+    assert_stdout_has("settings of glibc: MALLOC_TOP_PAD_=1000 -> MALLOC_TOP_PAD_=2000");
+}

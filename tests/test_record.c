@@ -121,9 +121,9 @@ TEST(a_signal_to_bench_reaches_the_program)
 TEST(the_program_finishes_if_bench_is_killed)
 {
     build("p", "");
-    run(137, "echo old >t.trace; bench record -o t.trace -- ./p orphan | cat");
+    run(137, "echo '# bench-trace 1' >t.trace; bench record -o t.trace -- ./p orphan | cat");
     assert_stdout_has("finished");
-    assert_string_equal(run(0, "cat t.trace"), "old\n");
+    assert_string_equal(run(0, "cat t.trace"), "# bench-trace 1\n");
 }
 
 TEST(a_process_that_outlives_the_command_is_named)
@@ -138,14 +138,14 @@ TEST(what_cannot_be_recorded_is_refused_and_the_old_file_stays)
 {
     build("p", "");
     build("own", "$FIXTURES/bump.c");
-    write_file("t.trace", "old\n");
+    write_file("t.trace", "# bench-trace 1\n");
     assert_refused("bench record -o t.trace -- ./absent", "cannot run ./absent: No such file");
     assert_refused("bench record -o t.trace -- ./p idle", "p never called malloc");
     assert_refused("bench record -o t.trace -- ./own pairs 1", "it has its own malloc linked in");
     assert_refused("bench record -o absent/t.trace -- touch ran", "cannot write to absent/t.trace");
     assert_refused("bench record -- touch ran", "with -o FILE");
     assert_refused("bench record -o t.trace", "name a command");
-    assert_string_equal(run(0, "ls; cat t.trace"), "own\np\nt.trace\nold\n");
+    assert_string_equal(run(0, "ls; cat t.trace"), "own\np\nt.trace\n# bench-trace 1\n");
 }
 
 TEST(a_program_without_the_recorder_is_named)
@@ -243,19 +243,3 @@ TEST(the_programs_suite_is_valid_and_of_the_promised_size)
     assert_stdout_has("threads, merged");
     assert_output_lacks("/");
 }
-
-RUN_TESTS(CASE(the_malloc_family_is_recorded_exactly), CASE(cpp_new_is_recorded_and_still_throws),
-          CASE(a_program_keeps_its_own_shared_allocator),
-          CASE(threads_are_merged_into_one_valid_order),
-          CASE(busy_threads_survive_forks_and_a_kill), CASE(a_forked_child_has_its_own_trace),
-          CASE(exec_and_spawn_start_new_traces), CASE(nothing_is_lost_however_the_program_ends),
-          CASE(a_signal_to_bench_reaches_the_program),
-          CASE(the_program_finishes_if_bench_is_killed),
-          CASE(a_process_that_outlives_the_command_is_named),
-          CASE(what_cannot_be_recorded_is_refused_and_the_old_file_stays),
-          CASE(a_program_without_the_recorder_is_named),
-          CASE(a_recording_past_the_limit_keeps_its_start_and_says_so),
-          CASE(recording_works_from_a_folder_with_a_space), CASE(sqlite_is_unchanged),
-          CASE(a_pipeline_is_unchanged), CASE(a_parallel_build_is_unchanged),
-          CASE(counts_and_peak_agree_with_valgrind),
-          CASE(the_programs_suite_is_valid_and_of_the_promised_size))

@@ -144,11 +144,8 @@ TEST(latency_and_touch_are_measured_on_request)
         "true");
 }
 
-RUN_TESTS(CASE(heap_sizes_are_the_published_ones), CASE(heap_sizes_are_the_same_at_32_bit),
-          CASE(seglist_realloc_scores_98),
-          CASE(the_lab_suite_is_within_two_points_of_the_labs_traces),
-          CASE(totals_follow_from_the_rows), CASE(a_tiny_trace_claims_no_precision),
-          CASE(csv_and_json_agree), CASE(the_table_is_ranked_and_verbose_adds_each_trace),
-          CASE(progress_shows_on_a_terminal_only), CASE(a_prebuilt_library_runs),
-          CASE(bad_usage_gets_a_cause_and_a_remedy), CASE(list_and_help_show_what_there_is),
-          CASE(latency_and_touch_are_measured_on_request))
+TEST(rows_are_in_the_order_of_their_ranks)
+{
+    run(0, "bench --all -f $SOURCE/traces/lab/random-bal.rep --check-only | awk '/^ *[0-9]+  "
+           "/{print $1}' | cmp - <(seq 17)");
+}

@@ -51,7 +51,7 @@ TEST(bad_traces_are_refused_with_file_line_and_cause)
                    "bad-double-free.rep:8: block 0 was already freed at line 7");
     assert_refused("bench -f $FIXTURES/traces/bad-truncated.rep",
                    "the header promises 400 requests and the file ends after 2");
-    expect_refusal("1\n1\n1\n1\na 0 1\nf 0\na 0 1\n", "promises 1 requests and the file has 3");
+    expect_refusal("1\n1\n1\n1\na 0 1\nf 0\na 0 1\n", "promises 1 request and the file has 3");
     expect_refusal("a 0 1\n\na 0 2\n", "t.rep:3: block 0 is still live from line 1");
     expect_refusal("f 5\n", "t.rep:1: block 5 was never allocated");
     expect_refusal("a 0 1\na 1\n", "t.rep:2: the size is missing");
@@ -119,12 +119,3 @@ TEST(the_generator_follows_its_seed_and_parameters)
     assert_refused("bench trace generate binary step=1", "no parameter of the pattern binary");
     assert_refused("bench trace generate ternary", "no pattern called ternary");
 }
-
-RUN_TESTS(CASE(files_as_people_write_them_load),
-          CASE(spelling_and_compression_do_not_change_a_trace),
-          CASE(zero_sizes_and_null_are_replayed),
-          CASE(bad_traces_are_refused_with_file_line_and_cause),
-          CASE(input_past_the_limits_is_refused), CASE(a_folder_gives_its_traces_by_name),
-          CASE(the_lab_suite_is_what_its_script_makes),
-          CASE(generated_patterns_equal_the_labs_request_for_request),
-          CASE(the_generator_follows_its_seed_and_parameters))

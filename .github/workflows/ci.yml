@@ -10,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     container:
       image: debian:12 # its clang-format 14 is the one that the sources are laid out with
-      options: --init
+      options: --init --privileged # the tests of the sandbox make namespaces
     steps:
       - run: apt-get update && apt-get install --yes git
       - uses: actions/checkout@v4

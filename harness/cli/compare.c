@@ -85,14 +85,16 @@ static struct changes *compare_allocators(const struct arguments *arguments, GSt
     if ((arguments->folder && !save_prepare(arguments->folder, error)) ||
         !plan_make(&plan, arguments->choices, error))
         return NULL;
+    plan.bounds_memory = true;
     RESULTS_AUTO *results = run_plan(&plan);
     if (arguments->folder && !save_results(results, arguments->folder, error))
         return NULL;
     g_string_printf(out, "%s\n", view_heading(results));
     for (guint i = 0; i < 2; i++) {
         const struct entry *entry = results->allocators->pdata[i];
-        g_string_append_printf(out, "%s: %s, %d bit\n", i ? "New" : "Old", entry->name,
-                               (int)entry->bits);
+        g_string_append_printf(out, "%s: %s, %d bit%s%s\n", i ? "New" : "Old", entry->name,
+                               (int)entry->bits, *entry_settings_text(entry) ? ", with " : "",
+                               entry_settings_text(entry));
     }
     list_each (const struct entry, entry, results->allocators)
         view_faults(entry, out);

@@ -116,18 +116,17 @@ int command_explain(int argc, char **argv, GError **error)
     if (!worker && !(worker = observe_after_fault(&plan, !choices.bits, error)))
         return *error ? STATUS_USAGE : STATUS_FAULT;
 
-    struct account *account = account_new(&plan, worker);
+    struct account *account = account_new(&plan, worker, count_scored_traces(&plan));
     account->summary = account_summarize(account, count_scored_traces(&plan));
     g_autoptr(GString) out = g_string_new(NULL);
     g_autofree char *json = account_to_json(account);
     account_as_text(account, out);
-    fputs(arguments.json ? json : out->str, stdout);
-    if (arguments.folder &&
-        pictures_draw(account, plan.traces->pdata[0], worker->mailbox->steps, arguments.folder,
-                      error) &&
-        !arguments.json)
-        printf("\nPictures, as .svg and .png: %s and heapmap\n",
-               text_name(path_join(arguments.folder, "timeline")));
+    if (arguments.folder && pictures_draw(account, plan.traces->pdata[0], worker->mailbox->steps,
+                                          arguments.folder, error))
+        g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
+                               text_name(path_join(arguments.folder, "timeline")));
+    if (!*error)
+        fputs(arguments.json ? json : out->str, stdout);
     account_free(account);
     return *error ? STATUS_USAGE : STATUS_OK;
 }

@@ -81,22 +81,29 @@ static struct results *measure(const struct plan *plan, const struct results *ba
     return results;
 }
 
+static const struct output_kind summary_file = {"a gate's summary", "### Allocator gate: "};
+static const struct output_kind points_file = {
+    "a gate's list of figures", "\\[\\]|\\[\n \\{\n  \"name\": \"[^\n]*: (perf index|% util|Kops)"};
+
 static bool write_outputs(const struct results *results, const struct changes *changes,
                           const char *folder, GError **error)
 {
     g_autoptr(GString) summary = g_string_new(NULL);
     changes_as_markdown(changes, summary);
-    g_autofree char *points = results_as_action_benchmark(results);
+    g_autoptr(GString) points = g_string_new(text_take(results_as_action_benchmark(results)));
     return (!results->allocators->len || save_results(results, folder, error)) &&
-           file_write(path_join(folder, "summary.md"), summary->str, summary->len, error) &&
-           file_write(path_join(folder, "action-benchmark.json"), points, strlen(points), error);
+           output_write(path_join(folder, "summary.md"), &summary_file, summary, error) &&
+           output_write(path_join(folder, "action-benchmark.json"), &points_file, points, error);
 }
 
 static bool prepare_output(const char *folder, const char *baseline, GError **error)
 {
     if (path_absolute(path_join(folder, "results.json")) == path_absolute(baseline))
         return fail(error, "-o %s would overwrite the baseline; choose another folder", folder);
-    return save_prepare(folder, error);
+    output_spare(baseline);
+    return save_prepare(folder, error) &&
+           output_check(path_join(folder, "summary.md"), &summary_file, error) &&
+           output_check(path_join(folder, "action-benchmark.json"), &points_file, error);
 }
 
 int command_gate(int argc, char **argv, GError **error)
@@ -114,7 +121,8 @@ int command_gate(int argc, char **argv, GError **error)
 
     struct rules rules = {.threshold = 0.05, .slowdown = arguments.slowdown};
     if (rules.slowdown == 0)
-        rules.slowdown = g_strcmp0(baseline->machine.cpu, machine_cpu()) == 0 ? 2 : 4;
+        rules.slowdown =
+            baseline->machine.cpu && g_strcmp0(baseline->machine.cpu, machine_cpu()) == 0 ? 2 : 4;
     RESULTS_AUTO *results = measure(&plan, baseline, rules.slowdown);
     CHANGES_AUTO *changes = changes_between_runs(baseline, results, rules);
     g_autoptr(GString) out = g_string_new(NULL);

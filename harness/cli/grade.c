@@ -6,6 +6,7 @@
 #include "report/views.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
 #include <stdio.h>
 
 enum { OPTION_LAB = OPTION_OWN, OPTION_PART, OPTION_GRADESCOPE, OPTION_AUTOLAB, OPTION_NO_SANDBOX };
@@ -37,14 +38,19 @@ static error_t parse(int key, char *text, struct argp_state *state)
     else if (key == OPTION_PART)
         parse_part(state, text, arguments);
     else if (key == OPTION_GRADESCOPE)
-        arguments->class->gradescope = true;
+        arguments->class->forms.gradescope = true;
     else if (key == OPTION_AUTOLAB)
-        arguments->class->autolab = true;
+        arguments->class->forms.autolab = true;
     else if (key == OPTION_NO_SANDBOX)
         arguments->class->is_confined = false;
     else if (key == ARGP_KEY_END &&
              (arguments->choices->allocators->len != 1 || !arguments->output))
         argp_error(state, "name the folder of submissions, and an output folder with -o");
+    else if (key == ARGP_KEY_END && arguments->choices->check_only &&
+             (arguments->class->forms.gradescope || arguments->class->forms.autolab))
+        argp_failure(state, STATUS_USAGE, 0,
+                     "--check-only gives no score to hand back; leave it out, or --gradescope and "
+                     "--autolab");
     else
         return options_default(key, text, state, arguments->choices);
     return 0;
@@ -89,6 +95,10 @@ static GPtrArray *find_submissions(const struct arguments *arguments, GError **e
     return all;
 }
 
+static const struct output_kind grades_file = {
+    "a grades.csv",
+    "name,valid,perf_index,util,kops,traces_valid,fault_kind,fault_trace,bits,static_bytes\r?\n"};
+
 static int finish(const struct arguments *arguments, const GPtrArray *submissions, GError **error)
 {
     g_autoptr(GString) grades = g_string_new(NULL);
@@ -99,15 +109,22 @@ static int finish(const struct arguments *arguments, const GPtrArray *submission
         faulty += !results_all_valid(submission->results);
     }
     const char *path = path_join(arguments->output, "grades.csv");
-    if (!arguments->parts && !file_write(path, grades->str, grades->len, error))
+    if (!arguments->parts && !output_write(path, &grades_file, grades, error))
         return STATUS_USAGE;
     if (submissions->len)
         puts(view_heading(((const struct submission *)submissions->pdata[0])->results));
-    printf("%u submissions at %d bit: %u graded now, %u unchanged; %u with a fault. %s\n",
-           submissions->len, arguments->class->bits, arguments->class->graded,
-           arguments->class->unchanged, faulty,
+    printf("%s at %d bit: %u graded now, %u unchanged; %u with a fault. %s\n",
+           text_counted(submissions->len, "submission"), arguments->class->bits,
+           arguments->class->graded, arguments->class->unchanged, faulty,
            arguments->parts ? "Run it without --part to merge."
                             : text_format("See %s", text_name(path)));
+    if (arguments->class->unsettled) {
+        error_set(error,
+                  "no grade yet for %s, whose speed was too uncertain; run it again, on a quieter "
+                  "machine or with a larger --time",
+                  text_counted(arguments->class->unsettled, "submission"));
+        return STATUS_USAGE;
+    }
     return faulty ? STATUS_FAULT : STATUS_OK;
 }
 
@@ -121,9 +138,8 @@ int command_grade(int argc, char **argv, GError **error)
     g_autoptr(GPtrArray) submissions = find_submissions(&arguments, error);
     bool is_graded = submissions && (!class.is_confined || sandbox_require(error)) &&
                      class_set_terms(&class, arguments.lab, &choices, error) &&
-                     folder_prepare_output(arguments.output, error) &&
-                     file_prepare_output(path_join(arguments.output, "grades.csv"), error) &&
-                     class_grade(&class, submissions, error);
+                     output_check(path_join(arguments.output, "grades.csv"), &grades_file, error) &&
+                     class_grade(&class, submissions, arguments.output, error);
     plan_clear(&class.plan);
     return is_graded ? finish(&arguments, submissions, error) : STATUS_USAGE;
 }

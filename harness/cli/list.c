@@ -34,7 +34,7 @@ static void list_suites(GString *out)
         g_autoptr(GPtrArray) paths = g_ptr_array_new();
         if (collect_suite(suite, paths, NULL))
             table_add(table, suite,
-                      text_format("%u traces in %s", paths->len,
+                      text_format("%s in %s", text_counted(paths->len, "trace"),
                                   text_name(path_folder(paths->pdata[0]))));
     }
     table_as_text(table, g_string_append_c(out, '\n'));

@@ -1,8 +1,10 @@
 #include "cli/commands.h"
 #include "util/files.h"
+#include "util/shortage.h"
 #include "util/text.h"
 #include <argp.h>
 #include <errno.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -88,11 +90,13 @@ static void prepare_process(const char *command)
 int main(int argc, char **argv)
 {
     argp_err_exit_status = STATUS_USAGE;
+    shortage_watch();
+    json_set_alloc_funcs(g_malloc, g_free); /* or it would leave out what it has no memory for */
     prepare_process(argv[1]);
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-        error_set(&error, "cannot write the output: %s", g_strerror(errno));
+        error_set(&error, "cannot write the output: %s", shortage_explain(errno, NULL));
     if (error)
         note("%s", error->message);
     return error ? STATUS_USAGE : status;

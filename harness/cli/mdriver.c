@@ -67,13 +67,14 @@ static bool make_plan(const struct arguments *arguments, struct plan *plan, GErr
     CHOICES_AUTO choices;
     choices_init(&choices);
     plan_init(plan, &choices);
-    const struct plugin *mm = plan_add_plugin(plan, ".", 0, error);
+    const struct plugin *mm = plan_add_plugin(plan, plugin_new(".", 0, error));
     if (!mm)
         return false;
     if (!mm->lab.folder || !g_str_equal(mm->lab.edition.scoring.name, EDITION_DEFAULT))
         return fail(error, "this is not a lab folder of the 2002 edition, with its config.h; run "
                            "`bench . -v` instead");
-    return (!arguments->libc || plan_add_plugin(plan, "glibc", mm->bits, error)) &&
+    return (!arguments->libc ||
+            plan_add_plugin(plan, plugin_from_catalog(catalog_find("glibc"), mm->bits, error))) &&
            choose_traces(arguments, &mm->lab, &choices, error) &&
            plan_choose_edition(plan, &choices, error) && plan_load_traces(plan, &choices, error) &&
            plan_build(plan, error);

@@ -114,8 +114,9 @@ const struct argp options_contract = GROUP(
     {"heap-limit", OPTION_HEAP_LIMIT, "SIZE", 0,
      "Size of the simulated heap, such as 64M (default: the scoring's, on course traces)", 0});
 
-const struct argp options_timeout = GROUP(
-    {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "CPU time for one allocator on one trace (30)", 0});
+const struct argp options_timeout =
+    GROUP({"timeout", OPTION_TIMEOUT, "SECONDS", 0,
+           "An allocator's time for one pass over a trace (30)", 0});
 
 const struct argp options_timing = GROUP(
     {"time", OPTION_TIME, "SECONDS", 0, "Timing budget for each allocator", 0},

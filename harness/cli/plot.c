@@ -41,6 +41,7 @@ int command_plot(int argc, char **argv, GError **error)
     RESULTS_AUTO *results = gnuplot_require(error) ? results_read(arguments.results, error) : NULL;
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     if (!results || !folder_prepare_output(arguments.folder, error) ||
+        !output_check(path_join(arguments.folder, HTML_FILE), &html_file, error) ||
         !charts_draw(results, arguments.folder, drawn, error) ||
         !html_write(results, drawn, arguments.folder, error))
         return STATUS_USAGE;

@@ -71,8 +71,9 @@ int command_record(int argc, char **argv, GError **error)
     struct arguments arguments = {.request_limit = TRACE_MAX_REQUESTS};
     options_parse(&parser, argc, argv, &arguments);
     RECORDING_AUTO recording = {0};
+    record_spare_inputs(arguments.command);
     bool is_recorded =
-        file_prepare_output(arguments.file, error) &&
+        output_prepare(arguments.file, &trace_file, error) &&
         record_run(arguments.command, arguments.file, arguments.request_limit, &recording, error) &&
         recording_save(&recording, arguments.file, error);
     return is_recorded ? end_like(recording.wait_status) : STATUS_USAGE;

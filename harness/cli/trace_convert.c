@@ -75,7 +75,8 @@ int command_trace_convert(int argc, char **argv, GError **error)
     struct arguments arguments = {0};
     options_parse(&parser, argc, argv, &arguments);
     g_autoptr(GString) losses = g_string_new(NULL);
-    if ((arguments.output && !file_prepare_output(arguments.output, error)) ||
+    output_spare(arguments.input);
+    if ((arguments.output && !output_prepare(arguments.output, &trace_file, error)) ||
         !convert(&arguments, losses, error))
         return STATUS_USAGE;
     import_note_losses(losses);

@@ -56,7 +56,7 @@ int command_trace_generate(int argc, char **argv, GError **error)
 {
     struct arguments arguments = {.seed = 1};
     options_parse(&parser, argc, argv, &arguments);
-    if (arguments.file && !file_prepare_output(arguments.file, error))
+    if (arguments.file && !output_prepare(arguments.file, &trace_file, error))
         return STATUS_USAGE;
     TRACE_AUTO *trace = trace_generate(arguments.words[0], (const char *const *)arguments.words + 1,
                                        arguments.seed, error);

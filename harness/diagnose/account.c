@@ -1,4 +1,5 @@
 #include "diagnose/account.h"
+#include "measure/score.h"
 #include "report/schema.h"
 #include "util/list.h"
 #include <math.h>
@@ -76,7 +77,7 @@ static GArray *blocks_at_peak(const struct trace *trace, const struct step_note 
 
 static void add_part(struct account *account, const char *kind, int64_t bytes)
 {
-    list_add(account->parts, g_memdup2(&(struct part){kind, bytes, NAN}, sizeof(struct part)));
+    list_add(account->parts, g_memdup2(&(struct part){kind, bytes, NAN, NAN}, sizeof(struct part)));
 }
 
 /* What blocks seem to cost beyond their payloads, judging by the tightest neighbours at the peak.
@@ -181,15 +182,19 @@ static struct layout split_heap(struct account *account, const struct trace *tra
     return layout;
 }
 
-static void price_parts(struct account *account, const struct scoring *scoring)
+static void price_parts(struct account *account, const struct scoring *scoring,
+                        unsigned scored_count)
 {
-    double slope = 100 * scoring->util_weight / (scoring->util_max - scoring->util_min);
     int64_t most = 0;
     for (guint i = 1; i < account->parts->len; i++) {
         struct part *part = account->parts->pdata[i];
+        double util = (double)account->peak_bytes / (double)(account->heap_bytes - part->bytes);
+        double range = scoring->util_max - scoring->util_min,
+               full_points = 100 * scoring->util_weight;
         part->index_points =
-            slope * ((double)account->peak_bytes / (double)(account->heap_bytes - part->bytes) -
-                     account->util);
+            score_index(scoring, util, 0).util - score_index(scoring, account->util, 0).util;
+        part->points_in_mean =
+            fmin(full_points * (util - account->util) / scored_count / range, full_points);
         if (part->bytes > most) {
             most = part->bytes;
             account->largest_loss = part->kind;
@@ -250,7 +255,8 @@ static void follow_requests(struct account *account, const struct trace *trace,
     g_ptr_array_sort(account->needless_growths, largest_growth_first);
 }
 
-struct account *account_new(const struct plan *plan, const struct worker *worker)
+struct account *account_new(const struct plan *plan, const struct worker *worker,
+                            unsigned scored_count)
 {
     const struct plugin *plugin = plan->plugins->pdata[0];
     const struct trace *trace = plan->traces->pdata[0];
@@ -266,6 +272,6 @@ struct account *account_new(const struct plan *plan, const struct worker *worker
     account->heap_bytes = (int64_t)worker->mailbox->footprint_bytes;
     account->util = (double)account->peak_bytes / (double)account->heap_bytes;
     follow_requests(account, trace, worker->mailbox, split_heap(account, trace, worker));
-    price_parts(account, &plan->edition.scoring);
+    price_parts(account, &plan->edition.scoring, scored_count);
     return account;
 }

@@ -6,7 +6,8 @@
 struct part {
     const char *kind;
     int64_t bytes;
-    double index_points; /* gained on this trace alone if these bytes were saved */
+    double index_points;   /* gained on this trace alone if these bytes were saved */
+    double points_in_mean; /* the most that they would gain as one of the scored traces */
 };
 
 /* Requests of one kind and like sizes that grew the heap although enough bytes were free. */
@@ -45,7 +46,8 @@ struct account {
 };
 
 /* `worker` has finished a checking run with `walk_op` set to the trace's peak. */
-struct account *account_new(const struct plan *plan, const struct worker *worker);
+struct account *account_new(const struct plan *plan, const struct worker *worker,
+                            unsigned scored_count);
 void account_free(struct account *account);
 
 /* Free it with g_free. */

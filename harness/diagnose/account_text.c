@@ -64,11 +64,12 @@ static const char *explain_free_space(const struct account *account)
             grew);
     if (account->holes.count > 0 && account->holes.typical_bytes < worst->max_size + 32)
         return text_format(
-            "%s The free space is in %s gaps between payloads, typically of %s bytes: too small "
+            "%s The free space is in %s between payloads, typically of %s bytes: too small "
             "for those requests, and kept from merging by the live blocks between them. Try "
             "keeping small and large blocks apart, such as by taking small ones from one end of a "
             "free block and large ones from the other.",
-            grew, COUNT(account->holes.count), COUNT(account->holes.typical_bytes));
+            grew, text_counted((uint64_t)account->holes.count, "gap"),
+            COUNT(account->holes.typical_bytes));
     return text_format(
         "%s The gaps at the peak are large enough for them, so those were freed too late or passed "
         "over. Try merging free neighbours at once, searching every list that could "
@@ -82,11 +83,14 @@ const char *account_summarize(const struct account *account, unsigned trace_coun
         if (part->kind != account->largest_loss)
             continue;
         const struct wording *wording = wording_for(part->kind);
+        const char *among = trace_count > 1 ? text_format(", or up to %.1f as one of %u traces",
+                                                          part->points_in_mean, trace_count)
+                                            : "";
         return text_format("The largest loss is %s: %s of the heap. It costs %.1f index points on "
-                           "this trace alone, or %.1f as one of %u traces. %s",
+                           "this trace alone%s. %s",
                            wording->label,
                            cell_percent((double)part->bytes / (double)account->heap_bytes),
-                           part->index_points, part->index_points / trace_count, trace_count,
+                           part->index_points, among,
                            wording->advice ? wording->advice : explain_free_space(account));
     }
     return "Nothing is wasted.";
@@ -95,8 +99,8 @@ const char *account_summarize(const struct account *account, unsigned trace_coun
 static void add_parts(const struct account *account, GString *out)
 {
     g_string_append_printf(
-        out, "\nThe heap at the peak (request %s, line %s; %s live blocks), %s:\n\n",
-        COUNT(account->peak_op), COUNT(account->peak_line), COUNT(account->live_blocks),
+        out, "\nThe heap at the peak (request %s, line %s; %s), %s:\n\n", COUNT(account->peak_op),
+        COUNT(account->peak_line), text_counted((uint64_t)account->live_blocks, "live block"),
         strcmp(account->basis, "walker") == 0 ? "by its own walker" : "from block addresses");
     struct table *table = table_new("lrrr", "part", "bytes", "share", "index points");
     list_each (const struct part, part, account->parts)
@@ -119,9 +123,9 @@ static void add_growths(const struct account *account, GString *out)
     int64_t needless = 0;
     list_each (const struct growth, growth, account->needless_growths)
         needless += growth->count;
-    g_string_append_printf(
-        out, "\n%s requests grew the heap, %s of them while enough bytes were free%s\n",
-        COUNT(account->growths), COUNT(needless), needless ? ":\n" : ".");
+    g_string_append_printf(out, "\n%s grew the heap, %s of them while enough bytes were free%s\n",
+                           text_counted((uint64_t)account->growths, "request"), COUNT(needless),
+                           needless ? ":\n" : ".");
     if (!needless)
         return;
     struct table *table =
@@ -151,8 +155,9 @@ void account_as_text(const struct account *account, GString *out)
     add_parts(account, out);
     add_growths(account, out);
     if (account->reallocs.count)
-        g_string_append_printf(out, "\nrealloc moved the block %s times in %s, and copied %s.\n",
-                               COUNT(account->reallocs.moves), COUNT(account->reallocs.count),
+        g_string_append_printf(out, "\nrealloc moved the block %s in %s, and copied %s.\n",
+                               text_counted((uint64_t)account->reallocs.moves, "time"),
+                               COUNT(account->reallocs.count),
                                SIZE(account->reallocs.copied_bytes));
     add_wrapped(account->summary, g_string_append_c(out, '\n'));
 }

@@ -71,7 +71,7 @@ static const char *refusal(const struct scene *scene)
         return text_format(" mem_sbrk had refused to grow the heap by a negative amount, %" PRId64
                            ".",
                            heap->refused);
-    if (heap->refused == 0)
+    if (heap->refused == 0 || heap->refused_at_bytes != heap->bytes)
         return "";
     return text_format(
         " The heap was full: mem_sbrk refused to add %s to %s, with a limit of %s%s.",
@@ -145,11 +145,13 @@ static const char *tell(const struct scene *scene, enum fault_kind kind)
                            scene->note.kind ? (uint8_t)value
                                             : WEXITSTATUS(scene->worker->wait_status));
     case FAULT_HANG:
-        return text_format("%s did not return within %g s.", actor, scene->plan->hang_secs);
-    case FAULT_TIMEOUT:
         return text_format(
-            "the allocator had used its %g s on this trace (--timeout changes that).",
-            scene->plan->settings.timeout);
+            "%s did not return within %g s.", actor,
+            watch_request_limit(scene->worker->limits, scene->trace, scene->progress.op));
+    case FAULT_TIMEOUT:
+        return text_format("the allocator had used its %g s for one pass over this trace "
+                           "(--timeout changes that).",
+                           scene->plan->settings.timeout);
     default:
         return tell_crash(scene);
     }
@@ -180,6 +182,19 @@ static const char *find_moment(const struct scene *scene)
     trace_append_request(request, trace_request(scene->trace, op));
     return text_format("At request %u (\"%s\", line %u)", op, g_strchomp(request->str),
                        trace_line(scene->trace, op));
+}
+
+static const char *hint(const struct scene *scene, enum fault_kind kind)
+{
+    if (kind == FAULT_TIMEOUT || scene->plugin->interface != INTERFACE_LAB)
+        return "";
+    if (scene->worker->command != COMMAND_CHECK)
+        return " The checked passes were sound. This one was timed, so nothing had written the "
+               "payloads: does the allocator read them, or keep state across mm_init?";
+    return scene->progress.pass > 1
+               ? " The first pass was sound: does mm_init reset every static variable, and "
+                 "does the allocator assume that new heap memory is zero?"
+               : "";
 }
 
 /* From here, or whole if that is shorter. */
@@ -214,20 +229,16 @@ struct fault *describe_fault(const struct plan *plan, const struct plugin *plugi
     scene.actor = find_actor(&scene);
     enum fault_kind kind = describe_kind(worker);
     struct fault *fault = new_fault(plan, plugin, trace, kind);
-    bool is_replayed =
-        progress->pass > 1 && kind != FAULT_TIMEOUT && plugin->interface == INTERFACE_LAB;
-    fault->message = text_format(
-        "%s, %s%s%s", find_moment(&scene), tell(&scene, kind), refusal(&scene),
-        is_replayed ? " The first pass was sound: does mm_init reset every static variable, and "
-                      "does the allocator assume that new heap memory is zero?"
-                    : "");
+    fault->message = text_format("%s, %s%s%s", find_moment(&scene), tell(&scene, kind),
+                                 refusal(&scene), hint(&scene, kind));
     if (progress->op != NO_OP) {
         fault->op = progress->op;
         fault->line = trace_line(trace, progress->op);
     }
     if (!plan->omits_backtraces)
         backtrace_resolve(plugin, &scene.note, fault);
-    if (fault->reproduce && progress->pass >= 1 && progress->pass <= 2 && kind != FAULT_TIMEOUT)
+    if (fault->reproduce && worker->command == COMMAND_CHECK && progress->pass >= 1 &&
+        progress->pass <= 2 && kind != FAULT_TIMEOUT)
         fault->debug = text_format("%s --gdb %s%s", fault->reproduce,
                                    progress->op == NO_OP ? "init" : text_format("%u", progress->op),
                                    progress->pass == 2 ? ":2" : "");
@@ -238,8 +249,8 @@ struct fault *describe_build_error(const struct plan *plan, const struct plugin 
                                    const struct trace *trace)
 {
     struct fault *fault = new_fault(plan, plugin, trace, FAULT_BUILD);
-    g_auto(GStrv) pieces = g_strsplit(plugin->build_error,
-                                      text_format("%s/", text_name(path_folder(plugin->path))), -1);
+    g_auto(GStrv) pieces = g_strsplit(
+        plugin->build_error, text_format("%s/", text_name(path_folder(plugin->source))), -1);
     const char *message = text_take(g_strjoinv("", pieces));
     fault->message = text_format("It does not build at %d bit:\n%s", plugin->bits, message);
     g_auto(GStrv) parts =

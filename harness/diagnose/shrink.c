@@ -11,7 +11,7 @@ struct shrinker {
     const struct plugin *plugin;
     const char *kind;
     bool heap_may_fill; /* only if that is the fault being shrunk */
-    uint64_t deadline_ns;
+    uint64_t peak_bytes, deadline_ns;
     GArray *best;
     unsigned gains;
 };
@@ -26,7 +26,9 @@ static bool attempt(struct shrinker *shrinker, GArray *candidate)
 {
     TRACE_AUTO *trace = has_time(shrinker) ? script_to_trace(candidate) : NULL;
     g_array_unref(candidate);
-    if (!trace || !trace->op_count)
+    /* Any allocator fills the heap, if it is asked for more. */
+    if (!trace || !trace->op_count ||
+        (shrinker->heap_may_fill && trace->peak_bytes > shrinker->peak_bytes))
         return false;
     struct replay replay = replay_check(&shrinker->plan, shrinker->plugin, trace, 0);
     bool fails = replay.fault && replay.fault->kind == shrinker->kind &&
@@ -140,11 +142,13 @@ static void lower_sizes(struct shrinker *shrinker)
 }
 
 struct trace *shrink(const struct plan *plan, const struct plugin *plugin,
-                     const struct trace *trace, const struct fault *fault, double seconds)
+                     const struct trace *trace, const struct fault *fault, double seconds,
+                     bool *is_finished)
 {
     struct shrinker shrinker = {.plan = *plan,
                                 .plugin = plugin,
                                 .kind = fault->kind,
+                                .peak_bytes = trace->peak_bytes,
                                 .deadline_ns = clock_now_ns() + (uint64_t)(seconds * 1e9),
                                 .best = script_from_trace(trace)};
     shrinker.plan.omits_backtraces = true;
@@ -170,6 +174,7 @@ struct trace *shrink(const struct plan *plan, const struct plugin *plugin,
         if (!shrinker.gains)
             lower_sizes(&shrinker);
     } while (shrinker.gains && has_time(&shrinker));
+    *is_finished = has_time(&shrinker);
     progress_clear();
     struct trace *small = script_to_trace(shrinker.best);
     g_array_unref(shrinker.best);

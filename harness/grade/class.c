@@ -1,9 +1,11 @@
 #include "grade/class.h"
 #include "grade/feedback.h"
 #include "measure/run.h"
+#include "measure/score.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/parallel.h"
 #include "util/progress.h"
 #include <inttypes.h>
 #include <math.h>
@@ -11,7 +13,7 @@
 #include <unistd.h>
 
 /* Enough to keep every core busy, and little to lose to an interruption. */
-static guint batch_size(void) { return 4 * g_get_num_processors(); }
+static guint batch_size(void) { return 4 * (guint)parallel_cores(); }
 
 bool class_set_terms(struct class *class, const char *lab_folder, const struct choices *choices,
                      GError **error)
@@ -53,60 +55,18 @@ static const char *describe_terms(const struct class *class)
                        class->is_confined);
 }
 
-static bool write_form(const struct submission *submission, const char *name, bool is_wanted,
-                       void (*form)(const struct results *, GString *), GError **error)
+static bool add_plugin(struct class *class, const struct submission *submission, GError **error)
 {
-    const char *path = path_join(submission->folder, name);
-    if (!is_wanted || path_is_file(path))
-        return true;
-    g_autoptr(GString) text = g_string_new(NULL);
-    form(submission->results, text);
-    return file_write(path, text->str, text->len, error);
-}
-
-/* Writes those that are wanted and missing. */
-static bool write_forms(const struct class *class, const struct submission *submission,
-                        GError **error)
-{
-    return write_form(submission, "feedback.txt", true, feedback_as_text, error) &&
-           write_form(submission, "gradescope.json", class->gradescope, feedback_as_gradescope,
-                      error) &&
-           write_form(submission, "autolab.json", class->autolab, feedback_as_autolab, error);
-}
-
-static bool recall(struct submission *submission)
-{
-    g_autofree char *key = NULL;
-    if (g_file_get_contents(path_join(submission->folder, "key"), &key, NULL, NULL) &&
-        strcmp(key, submission->key) == 0)
-        submission->results = results_read(path_join(submission->folder, "results.json"), NULL);
-    return submission->results != NULL;
-}
-
-/* The key goes first and comes back last, so a submission is finished wholly or not at all. */
-static bool store(const struct class *class, const struct submission *submission, GError **error)
-{
-    static const char *const stale[] = {"key", "feedback.txt", "gradescope.json", "autolab.json"};
-    for (size_t i = 0; i < G_N_ELEMENTS(stale); i++)
-        unlink(path_join(submission->folder, stale[i]));
-    g_autofree char *json = results_to_json(submission->results, submission->folder);
-    return file_write(path_join(submission->folder, "results.json"), json, strlen(json), error) &&
-           write_forms(class, submission, error) &&
-           file_write(path_join(submission->folder, "key"), submission->key,
-                      strlen(submission->key), error);
-}
-
-static bool add_plugin(struct class *class, struct submission *submission, GError **error)
-{
-    unlink(path_join(submission->folder, "key"));
-    const char *source = submission_stage(submission, error);
-    if (!source)
+    const char *source = submission_stage(submission, error),
+               *copy = path_join(submission->folder, "source", "mm.c");
+    if (!source || !store_begin(submission, error))
         return false;
-    struct plugin plugin = {.argument = source,
+    struct plugin plugin = {.argument = copy,
                             .name = submission->name,
                             .family = submission->name,
                             .origin = ORIGIN_SOURCE,
-                            .path = path_absolute(source),
+                            .path = path_absolute(copy),
+                            .source = source,
                             .lab = class->lab,
                             .bits = class->bits,
                             .is_confined = class->is_confined,
@@ -136,49 +96,126 @@ static struct entry *retry_timeout(const struct plan *batch, const struct plugin
     return run_alone(batch, plugin);
 }
 
+static bool is_settled(const struct results *results, const struct entry *entry)
+{
+    return score_doubt(results, entry) <= GRADE_DOUBT_POINTS;
+}
+
+static struct entry *retry_doubt(const struct plan *batch, const struct plugin *plugin,
+                                 const struct results *results, struct entry *entry)
+{
+    if (is_settled(results, entry))
+        return entry;
+    note("%s's grade is uncertain by %.1f points; measuring it again", plugin->name,
+         score_doubt(results, entry));
+    entry_free(entry);
+    return run_alone(batch, plugin);
+}
+
+static bool keep_grade(struct class *class, struct submission *submission, GError **error)
+{
+    struct entry *entry = submission->results->allocators->pdata[0];
+    g_clear_pointer(&submission->files, g_ptr_array_unref);
+    if (is_settled(submission->results, entry)) {
+        class->graded++;
+        return store_finish(submission, class->forms, error);
+    }
+    class->unsettled++;
+    g_clear_pointer(&entry->perf_index, g_free);
+    entry->kops = NAN;
+    store_withdraw(submission);
+    return true;
+}
+
 static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
 {
     struct plan *plan = &class->plan;
     if (!batch->len || !plan_build(plan, error))
         return !batch->len;
+    for (guint i = 0; i < batch->len; i++) {
+        struct plugin *plugin = plan->plugins->pdata[i];
+        if (plugin->build_error)
+            plugin->build_error = submission_hide_private(batch->pdata[i], plugin->build_error);
+    }
     struct run run;
     run_check(&run, plan);
     RESULTS_AUTO *all = run_finish(&run);
     for (guint i = 0; i < batch->len; i++) {
         struct submission *submission = batch->pdata[i];
+        const struct plugin *plugin = plan->plugins->pdata[i];
+        struct entry *entry =
+            retry_timeout(plan, plugin, g_ptr_array_steal_index(all->allocators, 0));
         submission->results = run_describe(plan);
         submission->results->machine = all->machine;
-        list_add(submission->results->allocators,
-                 retry_timeout(plan, plan->plugins->pdata[i],
-                               g_ptr_array_steal_index(all->allocators, 0)));
-        if (!store(class, submission, error))
+        list_add(submission->results->allocators, retry_doubt(plan, plugin, all, entry));
+        if (!keep_grade(class, submission, error))
             return false;
-        class->graded++;
     }
     g_ptr_array_set_size(plan->plugins, 0);
     g_ptr_array_set_size(batch, 0);
     return true;
 }
 
-bool class_grade(struct class *class, const GPtrArray *submissions, GError **error)
+/* The teacher has to know who builds on a header that may be a solution's. */
+static void note_private_headers(const struct submission *submission, GHashTable *noted)
+{
+    list_each (const struct source_file, file, submission->files)
+        if (file->is_private && g_hash_table_add(noted, (void *)file->name))
+            note("%s includes the lab's %s; if students must not use that, move it out of the lab "
+                 "folder",
+                 submission->name, file->name);
+}
+
+/* Before any work, so that a refusal costs nothing. */
+static bool check_output(const struct class *class, const GPtrArray *submissions, GError **error)
+{
+    g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
+    list_each (struct submission, submission, submissions) {
+        submission_read(submission, class->lab.folder, "");
+        note_private_headers(submission, noted);
+        bool is_clear = store_check(submission, error);
+        g_clear_pointer(&submission->files, g_ptr_array_unref);
+        if (!is_clear)
+            return false;
+    }
+    return true;
+}
+
+static bool grade_all(struct class *class, const GPtrArray *submissions, int locks, GError **error)
 {
     const char *terms = describe_terms(class);
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
     list_each (struct submission, submission, submissions) {
+        store_lock(locks, submission);
         submission_read(submission, class->lab.folder, terms);
-        if (recall(submission)) {
+        if (store_recall(submission)) {
             class->unchanged++;
             g_clear_pointer(&submission->files, g_ptr_array_unref);
-            if (!write_forms(class, submission, error))
+            if (!store_add_forms(submission, class->forms, error))
                 return false;
-            continue;
+        } else {
+            progress_set_prefix(
+                text_format("%u of %u done; ", class->graded + class->unchanged, submissions->len));
+            list_add(batch, submission);
+            if (!add_plugin(class, submission, error) ||
+                (batch->len == batch_size() && !grade_batch(class, batch, error)))
+                return false;
         }
-        progress_set_prefix(
-            text_format("%u of %u done; ", class->graded + class->unchanged, submissions->len));
-        list_add(batch, submission);
-        if (!add_plugin(class, submission, error) ||
-            (batch->len == batch_size() && !grade_batch(class, batch, error)))
-            return false;
+        if (!batch->len)
+            store_unlock_all(locks);
     }
     return grade_batch(class, batch, error);
+}
+
+bool class_grade(struct class *class, const GPtrArray *submissions, const char *output,
+                 GError **error)
+{
+    if (!check_output(class, submissions, error) || !folder_prepare_output(output, error))
+        return false;
+    int locks = store_open_locks(output, error);
+    if (locks < 0)
+        return false;
+    bool is_graded = grade_all(class, submissions, locks, error);
+    close(locks);
+    return is_graded;
 }

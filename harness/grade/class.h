@@ -1,6 +1,6 @@
 /* class.h - grades submissions, keeping each finished one on disk so that a later run skips it. */
 #pragma once
-#include "grade/submission.h"
+#include "grade/store.h"
 #include "measure/plan.h"
 
 struct class
@@ -8,8 +8,9 @@ struct class
     struct plan plan; /* the teacher's scoring and traces; it has no plugins of its own */
     struct lab lab;
     int bits;
-    bool is_confined, gradescope, autolab;
-    unsigned graded, unchanged;
+    bool is_confined;
+    struct forms forms;
+    unsigned graded, unchanged, unsettled;
 };
 
 /* Makes the plan from the teacher's lab folder, which may be NULL, and the options. */
@@ -17,4 +18,5 @@ bool class_set_terms(struct class *class, const char *lab_folder, const struct c
                      GError **error);
 
 /* Leaves every submission with its results, and its files in its folder. */
-bool class_grade(struct class *class, const GPtrArray *submissions, GError **error);
+bool class_grade(struct class *class, const GPtrArray *submissions, const char *output,
+                 GError **error);

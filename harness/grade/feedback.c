@@ -31,6 +31,8 @@ void feedback_as_text(const struct results *results, GString *out)
     else if (!entry->valid)
         g_string_append(out, "No perf index: the allocator has a fault, described below.\n\n");
     table_as_text(view_traces(results, entry), out);
+    if (view_checked_time(entry))
+        g_string_append_printf(out, "\n%s\n", view_checked_time(entry));
     view_faults(entry, out);
     if (!entry->valid)
         g_string_append(

@@ -1,23 +1,19 @@
 #include "grade/submission.h"
+#include "plugin/cache.h"
 #include "plugin/compile.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
 #include <string.h>
 #include <sys/stat.h>
 
 enum { MAX_BYTES = 8 << 20, MAX_FILES = 256, MAX_DEPTH = 3 };
 
-struct file {
-    const char *name;
-    char *bytes;
-    gsize length;
-};
-
 static void free_file(void *data)
 {
-    struct file *file = data;
-    g_free(file->bytes);
+    struct source_file *file = data;
+    g_string_free(file->bytes, TRUE);
     g_free(file);
 }
 
@@ -118,73 +114,128 @@ static const char *find_main_file(struct submission *submission)
     return NULL;
 }
 
-static void add_file(struct submission *submission, const char *path, const char *name)
+static const struct source_file *find_file(const struct submission *submission, const char *name)
+{
+    list_each (const struct source_file, file, submission->files)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
+
+static void add_file(struct submission *submission, const char *path, const char *name,
+                     bool is_private)
 {
     gsize total = 0;
-    list_each (const struct file, file, submission->files) {
-        if (strcmp(file->name, name) == 0)
-            return;
-        total += file->length;
-    }
+    list_each (const struct source_file, file, submission->files)
+        total += file->bytes->len;
     struct stat status;
-    struct file file = {.name = name};
+    struct source_file file = {.name = name, .path = path, .is_private = is_private};
+    output_spare(path);
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         submission->problem = text_format("%s is not a file", text_name(name));
     else if (total + (gsize)status.st_size > MAX_BYTES || submission->files->len == MAX_FILES)
         submission->problem = "its sources are over the limit of 256 files and 8 MiB";
-    else if (!g_file_get_contents(path, &file.bytes, &file.length, NULL))
+    else if (!(file.bytes = file_read(path)))
         submission->problem = text_format("%s cannot be read", text_name(name));
     else
         list_add(submission->files, g_memdup2(&file, sizeof file));
 }
 
-static void add_folder(struct submission *submission, const char *folder, bool is_teachers)
+/* Adds the lab's headers that the files from `first` on include, and those that these include. */
+static void add_included(struct submission *submission, guint first, const char *lab,
+                         bool is_private)
+{
+    g_autoptr(GRegex) include = g_regex_new(
+        "#\\s*include\\s*[\"<](?:\\./)?([^\">/\\n]+\\.[hH])[\">]", G_REGEX_RAW, 0, NULL);
+    for (guint i = first; i < submission->files->len; i++) {
+        const GString *text = ((const struct source_file *)submission->files->pdata[i])->bytes;
+        g_autoptr(GMatchInfo) match = NULL;
+        g_regex_match_full(include, text->str, (gssize)text->len, 0, 0, &match, NULL);
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            const char *name = text_take(g_match_info_fetch(match, 1)),
+                       *path = path_join(lab, name);
+            if (path_is_file(path) && !find_file(submission, name))
+                add_file(submission, path, name, is_private);
+        }
+    }
+}
+
+/* Every student has the driver's own headers already. Any other may be a solution's. */
+static void add_drivers_headers(struct submission *submission, const char *lab)
+{
+    static const char *const names[] = {"config.h", "memlib.h", "mm.h"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (path_is_file(path_join(lab, names[i])))
+            add_file(submission, path_join(lab, names[i]), names[i], false);
+    add_included(submission, 0, lab, false);
+}
+
+/* The lab's header wins over a submission's of the same name. */
+static void add_neighbours(struct submission *submission, const char *folder, const char *lab)
 {
     g_autoptr(GPtrArray) names = folder_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i], *path = path_join(folder, name);
-        bool is_header = has_ending(name, ".h");
-        if (is_teachers ? is_header
-                        : (is_header || has_ending(name, ".c")) && !compile_is_drivers(name) &&
-                              kind_of(path) == S_IFREG)
-            add_file(submission, path, name);
+        bool is_own_header = has_ending(name, ".h") && !(lab && path_is_file(path_join(lab, name)));
+        if ((is_own_header || has_ending(name, ".c")) && !compile_is_drivers(name) &&
+            kind_of(path) == S_IFREG)
+            add_file(submission, path, name, false);
     }
+}
+
+static const char *hash_files(const struct submission *submission, const char *terms)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)terms, -1);
+    list_each (const struct source_file, file, submission->files) {
+        g_checksum_update(
+            sum, (const guchar *)text_format("/%s/%zu/", file->name, file->bytes->len), -1);
+        g_checksum_update(sum, (const guchar *)file->bytes->str, (gssize)file->bytes->len);
+    }
+    return g_intern_string(g_checksum_get_string(sum));
 }
 
 void submission_read(struct submission *submission, const char *lab, const char *terms)
 {
     submission->files = g_ptr_array_new_with_free_func(free_file);
-    bool is_folder = path_is_folder(submission->path);
-    const char *source = is_folder ? find_main_file(submission) : submission->path;
-    if (source)
-        add_file(submission, source, "mm.c");
+    submission->problem = NULL;
+    mode_t kind = kind_of(submission->path);
+    if (kind == S_IFLNK)
+        submission->problem = "it is a link, and links are not followed";
+    const char *source = kind == S_IFDIR ? find_main_file(submission) : submission->path;
     if (lab)
-        add_folder(submission, lab, true);
-    if (source && is_folder)
-        add_folder(submission, path_folder(source), false);
-
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(
-        sum,
-        (const guchar *)text_format("%s %s", terms, submission->problem ? submission->problem : ""),
-        -1);
-    list_each (const struct file, file, submission->files) {
-        g_checksum_update(sum, (const guchar *)text_format("/%s/%zu/", file->name, file->length),
-                          -1);
-        g_checksum_update(sum, (const guchar *)file->bytes, (gssize)file->length);
-    }
-    submission->key = g_intern_string(g_checksum_get_string(sum));
+        add_drivers_headers(submission, lab);
+    guint first_own = submission->files->len;
+    if (!submission->problem)
+        add_file(submission, source, "mm.c", false);
+    if (!submission->problem && kind == S_IFDIR)
+        add_neighbours(submission, path_folder(source), lab);
+    if (lab)
+        add_included(submission, first_own, lab, true);
+    submission->key = hash_files(
+        submission, text_format("%s %s", terms, submission->problem ? submission->problem : ""));
 }
 
-const char *submission_stage(struct submission *submission, GError **error)
+const char *submission_stage(const struct submission *submission, GError **error)
 {
-    g_autoptr(GPtrArray) files = g_steal_pointer(&submission->files);
-    const char *folder = path_join(submission->folder, "source");
-    folder_remove(folder);
-    if (!folder_prepare_output(folder, error))
+    const char *folder = cache_folder(path_join("handins", hash_files(submission, "")), error);
+    if (!folder)
         return NULL;
-    list_each (const struct file, file, files)
-        if (!file_write(path_join(folder, file->name), file->bytes, file->length, error))
+    list_each (const struct source_file, file, submission->files)
+        if (!cache_keep(path_join(folder, file->name), file->bytes->str, file->bytes->len, error))
             return NULL;
     return path_join(folder, "mm.c");
+}
+
+const char *submission_hide_private(const struct submission *submission, const char *message)
+{
+    list_each (const struct source_file, file, submission->files) {
+        if (!file->is_private || !strstr(message, file->name))
+            continue;
+        return text_format(
+            "The compiler's message quotes the course's %s, so it is not shown. Build "
+            "your files with your own copy of the lab to see it.",
+            text_name(file->name));
+    }
+    return message;
 }

@@ -3,12 +3,19 @@
 #pragma once
 #include "report/results.h"
 
+struct source_file {
+    const char *name, *path;
+    GString *bytes;
+    bool is_private; /* a header of the lab that the compiler may see, and the student does not get
+                      */
+};
+
 struct submission {
     const char *name;
     const char *path;   /* the entry in the class's folder */
     const char *folder; /* its own, in the output */
 
-    GPtrArray *files;    /* set by submission_read */
+    GPtrArray *files;    /* of struct source_file; set by submission_read */
     const char *problem; /* why there is nothing to build, or NULL */
     const char *key;     /* of everything that its grade depends on */
 
@@ -20,9 +27,12 @@ struct submission {
 GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
                             GError **error);
 
-/* Reads its sources, following no link, and the headers of `lab`, which may be NULL. `terms` stands
- * for all else that a grade depends on. */
+/* Reads its sources, following no link, and the headers of `lab` (which may be NULL) that it uses.
+ * `terms` stands for all else that a grade depends on. */
 void submission_read(struct submission *submission, const char *lab, const char *terms);
 
-/* Writes the copy, and lets go of the files. Returns the path of its mm.c. */
-const char *submission_stage(struct submission *submission, GError **error);
+/* Writes the files to the cache, to be built there. Returns the path of that mm.c. */
+const char *submission_stage(const struct submission *submission, GError **error);
+
+/* A compiler's message as the student may see it. */
+const char *submission_hide_private(const struct submission *submission, const char *message);

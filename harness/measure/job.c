@@ -1,4 +1,7 @@
 #include "measure/job.h"
+#include "measure/machine.h"
+#include "worker/pattern.h"
+#include <math.h>
 
 /* glibc puts a large block this far into its pages, at both word sizes. */
 enum { MALLOC_OFFSET = 16 };
@@ -19,10 +22,14 @@ struct job job_for(const struct plan *plan, const struct plugin *plugin, const s
                       .watch_origin = NO_OP,
                       .heap_offset = edition->heap_from_malloc ? MALLOC_OFFSET : 0,
                       .small_pages = plugin->interface == INTERFACE_LIBC,
+                      .peak_op = trace->peak_op,
                       .heap_address = edition->heap_address,
                       .heap_limit = plan_heap_limit(plan, trace)};
     if (plugin->origin == ORIGIN_BUNDLED || plugin->interface == INTERFACE_LIBC)
         job.alignment = BUNDLED_ALIGNMENT;
+    bool has_huge_block = pattern_gap(trace->largest_bytes);
+    if (plugin->interface == INTERFACE_LIBC && has_huge_block)
+        job.fills_huge_blocks = trace->peak_bytes < machine_available_bytes() / 2;
     if (plugin->is_confined) /* the checker's tables, and a margin */
         job.spare_bytes = 64 * (uint64_t)trace->slot_count +
                           MIN(trace->peak_bytes / 8, UINT64_C(4) << 30) + (256 << 20);

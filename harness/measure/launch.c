@@ -14,11 +14,7 @@
 /* A sandbox takes its filter from the descriptor after the worker's own. */
 enum { FD_FILTER = FD_COUNT, FD_SLOTS };
 
-static void require(bool succeeded)
-{
-    if (!succeeded)
-        fatal("cannot start a worker", g_strerror(errno));
-}
+#define NO_WORKER "cannot start a worker"
 
 static int create_mailbox(struct worker *worker)
 {
@@ -26,9 +22,10 @@ static int create_mailbox(struct worker *worker)
     worker->mailbox_bytes = sizeof(struct mailbox) + steps * sizeof(struct step_note);
     int fd = memfd_create("mailbox", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     require(fd >= 0 && ftruncate(fd, (off_t)worker->mailbox_bytes) == 0 &&
-            fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0);
+                fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0,
+            NO_WORKER);
     worker->mailbox = mmap(NULL, worker->mailbox_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    require(worker->mailbox != MAP_FAILED);
+    require(worker->mailbox != MAP_FAILED, NO_WORKER);
     worker->mailbox->job = worker->job;
     worker->mailbox->progress.op = NO_OP;
     return fd;
@@ -44,12 +41,12 @@ static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_SLOT
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (int i = 0; i < FD_SLOTS; i++)
         if (fds[i] >= 0) {
-            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_SLOTS)) >= 0);
+            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_SLOTS)) >= 0, NO_WORKER);
             posix_spawn_file_actions_adddup2(&actions, fds[i], i);
         }
     pid_t child = 0;
     errno = posix_spawnp(&child, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
-    require(errno == 0);
+    require(errno == 0, NO_WORKER);
     posix_spawn_file_actions_destroy(&actions);
     for (int i = 0; i < FD_SLOTS; i++)
         if (fds[i] >= 0)
@@ -62,7 +59,8 @@ void launch(struct worker *worker, const struct plugin *plugin, const struct tra
 {
     int sockets[2];
     require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
-            setsockopt(sockets[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0);
+                setsockopt(sockets[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0,
+            NO_WORKER);
     worker->socket = sockets[0];
     int mailbox_fd = create_mailbox(worker);
     const char *program = path_in_lib(text_format("worker%d", plugin->bits));

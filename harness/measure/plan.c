@@ -15,7 +15,7 @@ void choices_init(struct choices *choices)
                                 .files = g_ptr_array_new(),
                                 .folders = g_ptr_array_new(),
                                 .suites = g_ptr_array_new(),
-                                .settings = {.timeout = DEFAULT_TIMEOUT, .heap_limit = -1}};
+                                .settings = {.heap_limit = -1}};
 }
 
 void choices_clear(struct choices *choices)
@@ -44,8 +44,12 @@ void plan_init(struct plan *plan, const struct choices *choices)
         plan->settings.time = NAN;
     if (plan->settings.heap_limit > 0)
         plan->options = text_format(" --heap-limit %" PRId64, plan->settings.heap_limit);
+    if (plan->settings.timeout == 0)
+        plan->settings.timeout = DEFAULT_TIMEOUT;
     if (plan->settings.timeout != DEFAULT_TIMEOUT)
         plan->options = text_format("%s --timeout %g", plan->options, plan->settings.timeout);
+    if (plan->settings.touch)
+        plan->options = text_format("%s --touch", plan->options);
 }
 
 void plan_clear(struct plan *plan)
@@ -62,9 +66,8 @@ uint64_t plan_heap_limit(const struct plan *plan, const struct trace *trace)
     return trace->has_course_header && trace->peak_bytes <= limit ? limit : 0;
 }
 
-struct plugin *plan_add_plugin(struct plan *plan, const char *argument, int bits, GError **error)
+struct plugin *plan_add_plugin(struct plan *plan, struct plugin *plugin)
 {
-    struct plugin *plugin = plugin_new(argument, bits, error);
     if (!plugin)
         return NULL;
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
@@ -205,7 +208,8 @@ bool plan_load_traces(struct plan *plan, const struct choices *choices, GError *
     g_ptr_array_extend(paths, choices->files, NULL, NULL);
     if (!paths->len && !load_labs_traces(plan, error))
         return false;
-    if (!paths->len && !plan->traces->len && !collect_suite(SUITE_DEFAULT, paths, error))
+    plan->has_stand_ins = !paths->len && !plan->traces->len;
+    if (plan->has_stand_ins && !collect_suite(SUITE_DEFAULT, paths, error))
         return false;
     if (!collect_load(paths, plan->traces, error))
         return false;
@@ -285,14 +289,14 @@ bool plan_make(struct plan *plan, const struct choices *choices, GError **error)
 {
     plan_init(plan, choices);
     list_each (const char, argument, choices->allocators)
-        if (!plan_add_plugin(plan, argument, choices->bits, error))
+        if (!plan_add_plugin(plan, plugin_new(argument, choices->bits, error)))
             return false;
     if (!plan_choose_edition(plan, choices, error) || !plan_load_traces(plan, choices, error))
         return false;
     const GPtrArray *items = catalog();
     list_each (const struct catalog_item, item, items)
         if (is_wanted(plan, choices, item) &&
-            !plan_add_plugin(plan, item->name, choices->bits, error))
+            !plan_add_plugin(plan, plugin_from_catalog(item, choices->bits, error)))
             return false;
     return plan_build(plan, error);
 }

@@ -15,7 +15,7 @@ struct choices {
     const char *scoring, *mean;
     double reference_kops;
     int bits;
-    struct settings settings; /* `time` is 0 unless it was chosen */
+    struct settings settings; /* `time` and `timeout` are 0 unless they were chosen */
     bool check_only, latency, heap_check;
 };
 
@@ -30,6 +30,8 @@ struct plan {
     struct settings settings;
     bool time_is_default; /* then timing may stop early, once it is precise */
     bool is_grading;      /* then timing serves the score alone, and workers are not believed */
+    bool has_stand_ins;   /* no one chose the traces, and they are no course's own */
+    bool bounds_memory;   /* resident memory is measured several times, for an interval */
     bool latency;
     uint32_t check_every;  /* requests between calls of the allocator's heap checker; 0: none */
     uint32_t extra_passes; /* unchecked ones, after the two that check */
@@ -46,7 +48,7 @@ void plan_clear(struct plan *plan);
 bool plan_make(struct plan *plan, const struct choices *choices, GError **error);
 
 /* The steps, in order. Each lab folder among the plugins has a say in the scoring and traces. */
-struct plugin *plan_add_plugin(struct plan *plan, const char *argument, int bits, GError **error);
+struct plugin *plan_add_plugin(struct plan *plan, struct plugin *plugin); /* NULL stays NULL */
 bool plan_choose_edition(struct plan *plan, const struct choices *choices, GError **error);
 bool plan_load_traces(struct plan *plan, const struct choices *choices, GError **error);
 bool plan_build(struct plan *plan, GError **error);

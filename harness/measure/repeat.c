@@ -44,30 +44,35 @@ static bool find_replacements(const struct results *baseline, const struct choic
     return true;
 }
 
-/* NULL if the allocator has vanished. */
-static const char *argument_for(const struct entry *entry)
+/* Sets `plugin` to NULL if the allocator has vanished. */
+static bool find_again(const struct entry *entry, const char *replacement, struct plugin **plugin,
+                       GError **error)
 {
-    if (!entry->id)
-        return entry->path && path_is_file(entry->path) ? entry->path : NULL;
-    const struct catalog_item *item = catalog_find(entry->id);
-    return item && (!item->soname || replay_find_library(item, (int)entry->bits)) ? item->name
-                                                                                  : NULL;
+    int bits = entry->bits == 32 ? 32 : 64;
+    const struct catalog_item *item = entry->id ? catalog_find(entry->id) : NULL;
+    if (replacement)
+        *plugin = plugin_new(replacement, bits, error);
+    else if (item && (!item->soname || replay_find_library(item, bits)))
+        *plugin = plugin_from_catalog(item, bits, error);
+    else if (!entry->id && entry->path && path_is_file(entry->path))
+        *plugin = plugin_new(entry->path, bits, error);
+    else
+        return true;
+    return *plugin;
 }
 
 static bool repeat_allocators(struct plan *plan, const struct results *baseline,
                               const struct choices *choices, GError **error)
 {
-    g_autoptr(GHashTable) replacements = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) replacements = g_hash_table_new(g_str_hash, g_str_equal);
     if (!find_replacements(baseline, choices, replacements, error))
         return false;
     list_each (const struct entry, entry, baseline->allocators) {
-        const char *argument = g_hash_table_lookup(replacements, entry->name);
-        argument = argument ? argument : argument_for(entry);
-        if (!argument)
-            continue;
-        struct plugin *plugin = plan_add_plugin(plan, argument, entry->bits == 32 ? 32 : 64, error);
-        if (!plugin)
+        struct plugin *plugin = NULL;
+        if (!find_again(entry, g_hash_table_lookup(replacements, entry->name), &plugin, error))
             return false;
+        if (!plan_add_plugin(plan, plugin))
+            continue;
         plugin->name = entry->name;
         plugin->family = entry->family;
     }
@@ -85,8 +90,7 @@ bool repeat_plan(struct plan *plan, const struct results *baseline, const struct
     struct choices same = *choices;
     same.settings.heap_limit = baseline->settings.heap_limit;
     same.settings.touch = baseline->settings.touch;
-    if (baseline->settings.timeout > same.settings.timeout &&
-        same.settings.timeout == DEFAULT_TIMEOUT)
+    if (same.settings.timeout == 0 && baseline->settings.timeout > DEFAULT_TIMEOUT)
         same.settings.timeout = baseline->settings.timeout;
     same.check_only |= isnan(baseline->settings.time);
     plan_init(plan, &same);

@@ -1,6 +1,8 @@
 #include "measure/replay.h"
 #include "diagnose/describe.h"
 #include "util/files.h"
+#include "worker/pattern.h"
+#include <math.h>
 
 /* Damage is noticed at the next look at the block, perhaps thousands of requests later. A second
  * run that watches the one byte stops at the request that did it. */
@@ -42,6 +44,34 @@ bool replay_is_believable(const struct worker *worker, const struct trace *trace
             (bytes >= trace->peak_bytes && (!limit || bytes <= limit)));
 }
 
+static void clock_requests(struct job *job, const struct trace *trace, uint64_t heap_bytes)
+{
+    job->clocks_requests = true;
+    job->prefault_bytes =
+        pattern_gap(trace->largest_bytes) ? 0 : MIN(heap_bytes, UINT64_C(1) << 30);
+}
+
+uint64_t replay_clock_requests(const struct plan *plan, const struct plugin *plugin,
+                               const struct trace *trace, uint64_t heap_bytes)
+{
+    struct job job = job_for(plan, plugin, trace);
+    clock_requests(&job, trace, heap_bytes);
+    WORKER_AUTO *worker = worker_start(plan, plugin, trace, &job);
+    return worker_run(worker, COMMAND_CHECK) ? MIN(worker->mailbox->requests_ns, worker->cpu_ns)
+                                             : 0;
+}
+
+/* Allocators that never look at mem_sbrk's answer use (void *)-1 as an address. */
+static bool comes_of_full_heap(const struct worker *worker)
+{
+    const struct mailbox *mailbox = worker->mailbox;
+    enum fault_kind kind = describe_kind(worker);
+    return mailbox->heap.refused > 0 && mailbox->heap.refused_at_bytes == mailbox->heap.bytes &&
+           mailbox->heap.refused_in_op == mailbox->progress.op &&
+           (kind == FAULT_INIT || kind == FAULT_NULL || kind == FAULT_MISALIGNED ||
+            kind == FAULT_OUTSIDE_HEAP || kind == FAULT_CRASH || kind == FAULT_EXIT);
+}
+
 struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
                            const struct trace *trace, size_t output_cap)
 {
@@ -51,8 +81,9 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
         return replay;
     }
     struct job job = job_for(plan, plugin, trace);
+    if (!isnan(plan->settings.time) && plugin->interface == INTERFACE_LAB && !plugin->item)
+        clock_requests(&job, trace, trace->peak_bytes);
     WORKER_AUTO *worker = worker_start(plan, plugin, trace, &job);
-    const struct mailbox *mailbox = worker->mailbox;
     worker->output_cap = output_cap;
     if (!worker_run(worker, COMMAND_CHECK)) {
         enum fault_kind kind = describe_kind(worker);
@@ -66,14 +97,20 @@ struct replay replay_check(const struct plan *plan, const struct plugin *plugin,
         if (!worker_run(worker, COMMAND_TIME))
             replay.fault = describe_fault(plan, plugin, trace, worker);
     }
-    replay.heap_was_full = mailbox->heap.refused > 0;
+    const struct mailbox *mailbox = worker->mailbox;
+    replay.heap_was_full = replay.fault && comes_of_full_heap(worker);
+    replay.is_uncounted =
+        !mailbox->startup_bytes || (pattern_gap(trace->largest_bytes) && !job.fills_huge_blocks);
+    replay.placement = mailbox->placement;
+    replay.requests_ns = job.clocks_requests ? mailbox->requests_ns : 0;
     replay.footprint_bytes = mailbox->footprint_bytes;
     replay.startup_bytes = mailbox->startup_bytes;
     /* Checking addresses costs up to some 20 ns a request, which a timed pass does not pay. */
     uint64_t checked_ns = MIN(mailbox->pass_ns, worker->cpu_ns),
              checker_ns = 20 * (uint64_t)trace->op_count;
     replay.pass_ns = 1 + MAX(checked_ns / 4, checked_ns - MIN(checked_ns, checker_ns));
-    replay.cpu_ns = worker->cpu_ns;
+
+    replay.address_pass_ns = replay.pass_ns;
     replay.emulated_kinds = (uint32_t)mailbox->emulated_kinds & trace->kinds;
     replay.served_by = worker_text(mailbox->served_by);
     replay.output = output_of(worker);
@@ -93,7 +130,7 @@ struct worker *replay_load(const struct plugin *plugin)
 
 const char *replay_find_library(const struct catalog_item *item, int bits)
 {
-    g_autofree struct plugin *plugin = plugin_new(item->name, bits, NULL);
+    g_autofree struct plugin *plugin = plugin_from_catalog(item, bits, NULL);
     g_auto(GStrv) sonames = g_strsplit(item->soname, " ", -1);
     for (char **soname = sonames; plugin && *soname; soname++) {
         plugin->library = plugin->preload = *soname;

@@ -1,6 +1,7 @@
 #include "measure/rounds.h"
 #include "diagnose/describe.h"
 #include "measure/pin.h"
+#include "measure/score.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/list.h"
@@ -8,7 +9,7 @@
 #include "util/stats.h"
 #include <math.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3, DOUBTED_TURNS = 3 };
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3, DOUBTED_TURNS = 3, GRADE_ROUNDS = 30 };
 
 /* Passes in one round take this long in all; starting its workers takes about as long again. */
 #define ROUND_SECS 0.008
@@ -21,7 +22,8 @@ enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3, DOUBTED_TURNS = 3 };
 
 /* One allocator's place in the schedule. */
 struct runner {
-    uint64_t spent_ns;
+    uint64_t spent_ns; /* of CPU time, ours and its workers' */
+    uint64_t wall_ns;
     bool is_done;
     double round_ns; /* one pass over every trace, as last measured */
 
@@ -43,9 +45,7 @@ struct worker *rounds_start_worker(const struct plan *plan, const struct cell *c
     job.small_pages = false;
     job.prefault_bytes = is_prefaulted(cell) ? cell->replay.footprint_bytes : 0;
     struct worker *worker = worker_start(plan, cell->plugin, cell->trace, &job);
-    /* A generous --time is no reason for a timeout. */
-    worker->cpu_limit_ns += isnan(plan->settings.time) ? 0 : (uint64_t)(plan->settings.time * 1e9);
-    worker->cpu_limit_ns -= MIN(cell->replay.cpu_ns, worker->cpu_limit_ns);
+    worker->mailbox->placement = cell->replay.placement;
     return worker;
 }
 
@@ -77,6 +77,38 @@ static void begin_trace(const struct plan *plan, struct runner *runner, unsigned
     runner->passes = (unsigned)CLAMP(passes / runner->turns, 1, MAX_PASSES);
 }
 
+/* More than a sound allocator loses to the clock and to cold caches when its payloads are written.
+ */
+static bool is_far_slower(uint64_t checked_ns, const struct cell *cell)
+{
+    const struct trace *trace = cell->trace;
+    return (double)checked_ns > 4.0 * (double)cell->replay.pass_ns + 250.0 * trace->op_count +
+                                    trace->requested_bytes / 32 + 1e5;
+}
+
+/* An allocator can tell a timed pass from a checked one, and skip its work. If it grows a larger
+ * heap there, or is far quicker than with its payloads written, its time in the check counts. */
+static void hold_to_checked_pass(const struct plan *plan, struct cell *cell,
+                                 uint64_t stray_heap_bytes)
+{
+    struct replay *replay = &cell->replay;
+    bool has_larger_heap = stray_heap_bytes > replay->footprint_bytes + replay->footprint_bytes / 4;
+    for (int i = 0; i < 2 && !cell->is_reclocked && replay->requests_ns; i++) {
+        if (!has_larger_heap && !is_far_slower(replay->requests_ns, cell))
+            return;
+        uint64_t again_ns =
+            replay_clock_requests(plan, cell->plugin, cell->trace, replay->footprint_bytes);
+        replay->requests_ns = again_ns ? MIN(replay->requests_ns, again_ns) : replay->requests_ns;
+    }
+    cell->is_reclocked = true;
+    uint64_t checked_ns =
+        has_larger_heap ? MAX(replay->requests_ns, replay->address_pass_ns) : replay->requests_ns;
+    if (has_larger_heap ? checked_ns > replay->pass_ns : is_far_slower(checked_ns, cell)) {
+        replay->pass_ns = checked_ns;
+        cell->row->timed_in_check = true;
+    }
+}
+
 static void take_turn(const struct plan *plan, struct runner *runner, unsigned turn)
 {
     struct cell *cell = runner->cell;
@@ -86,8 +118,12 @@ static void take_turn(const struct plan *plan, struct runner *runner, unsigned t
     for (int attempt = 1; !cell->row->fault; attempt++) {
         uint64_t cpu_before_ns = runner->worker->cpu_ns;
         run_passes(plan, runner, warm, runner->passes);
-        uint64_t used_ns = (runner->worker->cpu_ns - cpu_before_ns) / (warm + runner->passes);
+        uint64_t used_ns = (runner->worker->cpu_ns - MIN(cpu_before_ns, runner->worker->cpu_ns)) /
+                           (warm + runner->passes);
         uint64_t harness_ns = 50000 + 4 * (uint64_t)cell->trace->slot_count;
+        if (runner->worker->mailbox->stray_heap_bytes) /* each pass is checked afterwards */
+            harness_ns += 100 * (uint64_t)cell->trace->op_count +
+                          (uint64_t)(cell->trace->requested_bytes / 256);
         if (!plan->is_grading || used_ns <= 3 * cell->replay.pass_ns + harness_ns)
             break;
         if (attempt == DOUBTED_TURNS) {
@@ -95,6 +131,8 @@ static void take_turn(const struct plan *plan, struct runner *runner, unsigned t
             break;
         }
     }
+    if (!cell->row->fault)
+        hold_to_checked_pass(plan, cell, runner->worker->mailbox->stray_heap_bytes);
     runner->secs[turn] = (double)cell->replay.pass_ns / 1e9;
     runner->yardstick_secs[turn] = (double)MAX(runner->worker->mailbox->yardstick_ns, 1) / 1e9;
 }
@@ -111,7 +149,7 @@ static void end_trace(struct runner *runner)
     struct cell *cell = runner->cell;
     add_sample(&cell->row->samples, runner->secs, runner->turns);
     add_sample(&cell->row->yardstick_secs, runner->yardstick_secs, runner->turns);
-    cell->replay.cpu_ns += runner->worker->cpu_ns;
+    runner->spent_ns += runner->worker->cpu_ns;
     g_clear_pointer(&runner->worker, worker_free);
 }
 
@@ -128,20 +166,28 @@ static void time_trace(struct run *run, struct runner *runners, guint trace, uns
     }
     for (unsigned step = 0; step < MAX_TURNS + 2; step++)
         list_each (struct runner, runner, active) {
-            uint64_t start_ns = clock_now_ns();
+            uint64_t start_ns = clock_now_ns(), cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
             if (step == 0)
                 begin_trace(run->plan, runner, active->len);
             else if (step > MAX_TURNS)
                 end_trace(runner);
             else if (step <= runner->turns && !runner->cell->row->fault)
                 take_turn(run->plan, runner, step - 1);
-            runner->spent_ns += clock_now_ns() - start_ns;
+            runner->spent_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+            runner->wall_ns += clock_now_ns() - start_ns;
         }
 }
 
 static double interval_factor(const struct entry *entry)
 {
     return entry->kops_ci ? g_array_index(entry->kops_ci, double, 1) / entry->kops : NAN;
+}
+
+/* A busy machine does not cut the rounds short, and an allocator that sleeps cannot drag them out.
+ */
+static double spent_secs(const struct runner *runner)
+{
+    return (double)MAX(runner->spent_ns, runner->wall_ns / 20) / 1e9;
 }
 
 /* Updates the runner's pace, and returns whether it wants another round. */
@@ -155,9 +201,12 @@ static bool review(struct run *run, struct runner *runner, guint allocator, unsi
     }
     run_score(run, allocator);
     const struct entry *entry = run->results->allocators->pdata[allocator];
-    double spent = (double)runner->spent_ns / 1e9;
+    double spent = spent_secs(runner);
     if (runner->round_ns == 0 || rounds < MIN_ROUNDS)
         return runner->round_ns > 0;
+    if (plan->is_grading && rounds < GRADE_ROUNDS &&
+        score_doubt(run->results, entry) > GRADE_DOUBT_POINTS / 2)
+        return true;
     /* Alone, an allocator's Kops is soon as precise as the machine is steady. Ratios go on gaining.
      */
     bool may_stop_early = plan->time_is_default && plan->plugins->len == 1;
@@ -189,7 +238,7 @@ static bool plan_round(struct run *run, struct runner *runners, unsigned rounds)
             runner->is_done = true;
             continue;
         }
-        runner->is_done = !wants_more && (double)runner->spent_ns / 1e9 > run->plan->settings.time;
+        runner->is_done = !wants_more && spent_secs(runner) > run->plan->settings.time;
         goes_on = goes_on || wants_more;
     }
     return goes_on;
@@ -222,11 +271,11 @@ static void warn_of_noise(const struct results *results)
     bool is_brief = true;
     list_each (const struct row, row, worst->traces)
         is_brief = is_brief && row->secs < 1e-6;
+    const char *remedy = is_brief
+                             ? "the clock is too coarse for so few requests; use a longer trace"
+                             : "the machine is noisy; stop other programs, or raise --time";
     note("%s's Kops is known only to within %.0f%%: %s", worst->name,
-         100 * (interval_factor(worst) - 1),
-         is_brief ? "the clock is too coarse for so few requests; use a longer trace"
-                  : "the machine is noisy; stop other programs, raise --time, or use `bench "
-                    "compare`, whose ratios are paired");
+         100 * (interval_factor(worst) - 1), remedy);
 }
 
 void rounds_run(struct run *run)

@@ -1,4 +1,5 @@
 #include "measure/run.h"
+#include "measure/footprint.h"
 #include "measure/latency.h"
 #include "measure/machine.h"
 #include "measure/rounds.h"
@@ -15,7 +16,7 @@
 #include <unistd.h>
 
 /* An allocator's prints are shown up to this much, shared among its traces. */
-enum { OUTPUT_BYTES = 1 << 17, COARSE_BELOW_BYTES = 1 << 20 };
+enum { OUTPUT_BYTES = 1 << 17, COARSE_BELOW_BYTES = 1 << 20, LARGE_BYTES = 256 << 20 };
 
 static void describe_traces(const struct plan *plan, struct results *results)
 {
@@ -65,6 +66,7 @@ static struct entry *describe_plugin(const struct plugin *plugin)
     entry->build = plugin->build;
     entry->bits = plugin->bits;
     entry->static_bytes = plugin->static_bytes;
+    entry->settings = plugin_settings(plugin);
     entry->util_basis = plugin->interface == INTERFACE_LIBC ? "resident" : "brk";
     return entry;
 }
@@ -74,6 +76,13 @@ static struct entry *describe_plugin(const struct plugin *plugin)
 static uint64_t resident_footprint(const struct cell *cell)
 {
     uint64_t page = (uint64_t)getpagesize(), peak = cell->trace->peak_bytes;
+    if (cell->replay.is_uncounted) {
+        note("%s has no utilization on %s: %s", cell->plugin->name, cell->trace->name,
+             cell->replay.startup_bytes
+                 ? "this machine has too little memory to write all of its blocks"
+                 : "this system has no /proc/self/smaps_rollup");
+        return 0;
+    }
     if (cell->replay.footprint_bytes + cell->replay.startup_bytes >= peak)
         return MAX(cell->replay.footprint_bytes, (peak + page - 1) / page * page);
     note("%s has no utilization on %s: its payloads are in shared or file-backed memory, which is "
@@ -118,6 +127,11 @@ static void check_cell(size_t index, void *context)
 {
     struct checks *checks = context;
     struct cell *cell = checks->order[index];
+    /* Several of these at once could use up the memory that each was found to fit in. */
+    static GMutex large;
+    g_autoptr(GMutexLocker) turn =
+        cell->trace->peak_bytes > LARGE_BYTES ? g_mutex_locker_new(&large) : NULL;
+    (void)turn;
     cell->replay = replay_check(checks->plan, cell->plugin, cell->trace,
                                 OUTPUT_BYTES / checks->plan->traces->len);
     progress_show("checking", ++checks->done, checks->count);
@@ -244,6 +258,8 @@ bool run_retry_at_32(struct run *run, GError **error)
 
 struct results *run_finish(struct run *run)
 {
+    if (run->plan->bounds_memory)
+        footprint_bound(run);
     if (!isnan(run->plan->settings.time))
         rounds_run(run);
     if (run->plan->latency)

@@ -8,6 +8,7 @@ struct cell {
     const struct trace *trace;
     struct row *row;
     struct replay replay; /* its times are kept up to date by the rounds */
+    bool is_reclocked;    /* `replay.requests_ns` has been confirmed */
 };
 
 struct run {

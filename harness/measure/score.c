@@ -105,14 +105,25 @@ static double scaled(double value, double low, double high)
     return CLAMP((value - low) / (high - low), 0, 1);
 }
 
-static struct perf_index *find_index(const struct scoring *scoring, double util, double kops)
+struct perf_index score_index(const struct scoring *scoring, double util, double kops)
 {
     struct perf_index index = {
         .util = 100 * scoring->util_weight * scaled(util, scoring->util_min, scoring->util_max),
         .thru =
             100 * (1 - scoring->util_weight) * scaled(kops, scoring->kops_min, scoring->kops_max)};
     index.total = index.util + index.thru;
-    return isnan(index.total) ? NULL : g_memdup2(&index, sizeof index);
+    return index;
+}
+
+double score_doubt(const struct results *results, const struct entry *entry)
+{
+    double doubt = 0;
+    for (guint i = 0; entry->perf_index && entry->kops_ci && i < entry->kops_ci->len; i++) {
+        double kops = g_array_index(entry->kops_ci, double, i);
+        doubt = fmax(doubt, fabs(score_index(&results->scoring, entry->util, kops).total -
+                                 entry->perf_index->total));
+    }
+    return doubt;
 }
 
 void score_entry(const struct results *results, struct entry *entry, bool gets_index)
@@ -139,5 +150,6 @@ void score_entry(const struct results *results, struct entry *entry, bool gets_i
             g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
                                 (double[]){entry->kops / factor, entry->kops * factor}, 2);
     g_free(entry->perf_index);
-    entry->perf_index = gets_index ? find_index(&results->scoring, entry->util, entry->kops) : NULL;
+    struct perf_index index = score_index(&results->scoring, entry->util, entry->kops);
+    entry->perf_index = gets_index && !isnan(index.total) ? g_memdup2(&index, sizeof index) : NULL;
 }

@@ -16,3 +16,9 @@ struct estimate score_paired(const struct results *results, const struct entry *
  * across runs. NAN if the entry was not timed. */
 struct estimate score_relative(const struct results *results, const struct entry *entry,
                                double confidence);
+
+struct perf_index score_index(const struct scoring *scoring, double util, double kops);
+
+/* How many points the index moves within the interval of Kops. A grade may have this many. */
+double score_doubt(const struct results *results, const struct entry *entry);
+#define GRADE_DOUBT_POINTS 2.0

@@ -1,7 +1,10 @@
 #include "measure/worker.h"
 #include "measure/launch.h"
+#include "measure/machine.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/files.h"
+#include "util/shortage.h"
 #include "util/text.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, TICK_NS = TICK_MS * 1000000 };
+enum { TICK_NS = WATCH_TICK_MS * 1000000, START_TICKS = 600, GRACE_TICKS = 20 };
 #define GIB (UINT64_C(1) << 30)
 
 static bool take_output(struct worker *worker)
@@ -97,45 +100,40 @@ static bool is_over_memory(const struct worker *worker)
     return resident_pages * (uint64_t)getpagesize() > worker->memory_limit;
 }
 
-struct watch {
-    struct progress seen;
-    uint64_t next_tick_ns, still_ns, total_ns, grace_ns;
+struct patience {
+    struct watch watch;
+    unsigned ticks_left; /* for it to start, or to end after our verdict */
 };
 
-/* Counts ticks, not the clock, so that being suspended is no hang. Returns false to give up. */
-static bool tick(struct worker *worker, struct watch *watch)
+/* Returns false to give up. */
+static bool tick(struct worker *worker, struct patience *patience)
 {
-    struct progress now = worker->mailbox->progress;
-    watch->still_ns = memcmp(&now, &watch->seen, sizeof now) ? 0 : watch->still_ns + TICK_NS;
-    watch->total_ns += TICK_NS;
-    watch->seen = now;
     read_cpu_time(worker);
-    if (worker->verdict)
-        return (watch->grace_ns += TICK_NS) < 10 * (uint64_t)TICK_NS;
-    if (!worker->pid)
-        return watch->total_ns < 600 * (uint64_t)TICK_NS;
-    /* An allocator that sleeps uses no CPU time, so the wall clock has a limit too. A request that
-     * is stuck gets its full time, to tell a hang from a timeout. */
-    bool is_late = worker->cpu_ns > worker->cpu_limit_ns ||
-                   watch->total_ns > 4 * worker->cpu_limit_ns + worker->hang_ns;
-    if (is_over_memory(worker))
-        worker->verdict = FAULT_CRASH;
-    else if (watch->still_ns >= worker->hang_ns)
-        worker->verdict = FAULT_HANG;
-    else if (is_late && !watch->still_ns)
-        worker->verdict = FAULT_TIMEOUT;
-    if (worker->verdict) /* on SIGUSR1 it notes where it is, and exits */
+    if (worker->verdict || !worker->pid)
+        return --patience->ticks_left > 0;
+    worker->verdict =
+        is_over_memory(worker)
+            ? FAULT_CRASH
+            : watch_tick(&patience->watch, worker->pid, worker->cpu_ns, worker->mailbox->progress);
+    if (worker->verdict) { /* on SIGUSR1 it notes where it is, and exits */
         kill(worker->pid, worker->verdict == FAULT_CRASH ? SIGKILL : SIGUSR1);
+        patience->ticks_left = GRACE_TICKS;
+    }
     return true;
 }
 
-static bool await_byte(struct worker *worker)
+static bool await_byte(struct worker *worker, unsigned passes)
 {
-    struct watch watch = {.next_tick_ns = clock_now_ns() + TICK_NS};
+    struct patience patience = {{.limits = worker->limits,
+                                 .trace = worker->trace,
+                                 .passes = passes,
+                                 .cpu_ns = worker->cpu_ns},
+                                START_TICKS};
+    uint64_t next_tick_ns = clock_now_ns() + TICK_NS;
     for (bool is_open = true;;) {
         struct pollfd fds[] = {{.fd = is_open ? worker->socket : -1, .events = POLLIN},
                                {.fd = worker->output_fd, .events = POLLIN}};
-        poll(fds, 2, is_open ? TICK_MS : 1);
+        poll(fds, 2, is_open ? WATCH_TICK_MS : 1);
         if (fds[1].revents)
             take_output(worker);
         if (fds[0].revents && (is_open = receive(worker)) && !worker->verdict)
@@ -143,50 +141,71 @@ static bool await_byte(struct worker *worker)
         /* The socket closes a moment before a wrapper passes on the worker's exit status. */
         if (!fds[0].revents && has_ended(worker))
             return false;
-        if (clock_now_ns() >= watch.next_tick_ns) {
-            watch.next_tick_ns = clock_now_ns() + TICK_NS;
-            if (!tick(worker, &watch))
+        if (clock_now_ns() >= next_tick_ns) {
+            next_tick_ns = clock_now_ns() + TICK_NS;
+            if (!tick(worker, &patience))
                 return false;
         }
     }
 }
 
+static const char *failure_of(const struct worker *worker)
+{
+    const struct mailbox *mailbox = worker->mailbox;
+    return text_format("%s: %s", worker_text(mailbox->failure),
+                       shortage_explain((int)(mailbox->failure_errno % 4096), NULL));
+}
+
+static void exit_on_shortage_in(const char *complaint)
+{
+    int number = shortage_named_in(complaint, g_get_tmp_dir());
+    if (number)
+        fatal("a worker cannot load what it needs", shortage_explain(number, NULL));
+}
+
+static void start_process(struct worker *worker)
+{
+    int output[2];
+    require(pipe2(output, O_CLOEXEC) == 0 && fcntl(output[0], F_SETFL, O_NONBLOCK) == 0,
+            "cannot start a worker");
+    worker->output_fd = output[0];
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    launch(worker, worker->plugin, worker->trace, argv, output[1]);
+    close(output[1]);
+    if (await_byte(worker, 1))
+        return;
+    reap(worker);
+    if (*worker->mailbox->failure)
+        fatal("a worker did not start", failure_of(worker));
+    exit_on_shortage_in(g_strchomp(worker->output->str));
+    if (!worker->plugin->preload) /* the only kind of allocator that has run yet */
+        fatal("a worker did not start", worker->output->str);
+}
+
 struct worker *worker_start(const struct plan *plan, const struct plugin *plugin,
                             const struct trace *trace, const struct job *job)
 {
-    struct worker *worker = g_new0(struct worker, 1);
-    worker->job = *job;
-    worker->output = g_string_new(NULL);
-    worker->cpu_limit_ns = (uint64_t)(plan->settings.timeout * 1e9);
-    worker->hang_ns = (uint64_t)(plan->hang_secs * 1e9);
+    struct worker *worker = g_new(struct worker, 1);
+    *worker = (struct worker){.job = *job,
+                              .plugin = plugin,
+                              .trace = trace,
+                              .output = g_string_new(NULL),
+                              .output_cap = 1024,
+                              .limits = {plan->settings.timeout, plan->hang_secs}};
     if (plugin->is_confined)
         worker->memory_limit =
             GIB + 4 * MIN(trace->peak_bytes, GIB) + 64 * (uint64_t)trace->op_count;
-    int output[2];
-    if (pipe2(output, O_CLOEXEC) != 0 || fcntl(output[0], F_SETFL, O_NONBLOCK) != 0)
-        fatal("cannot start a worker", g_strerror(errno));
-    worker->output_fd = output[0];
-    worker->output_cap = 1024;
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    launch(worker, plugin, trace, argv, output[1]);
-    close(output[1]);
-    if (await_byte(worker))
-        return worker;
-    reap(worker);
-    /* Only a preloaded allocator has run yet. */
-    if (!plugin->preload || *worker->mailbox->failure)
-        fatal("a worker did not start", *worker->mailbox->failure
-                                            ? worker_text(worker->mailbox->failure)
-                                            : g_strchomp(worker->output->str));
+    start_process(worker);
     return worker;
 }
 
-bool worker_run(struct worker *worker, enum command command)
+static bool send_command(struct worker *worker, enum command command)
 {
-    if (!worker->child)
-        return false;
+    /* A timed pass that strays from the checked one is made again. */
+    unsigned passes = 2 + (command == COMMAND_TIME ? worker->mailbox->timed_passes : 0);
+    worker->command = command;
     send(worker->socket, &(unsigned char){(unsigned char)command}, 1, MSG_NOSIGNAL | MSG_DONTWAIT);
-    if (!await_byte(worker) || worker->mailbox->fault.kind != FAULT_NONE) {
+    if (!await_byte(worker, passes) || worker->mailbox->fault.kind != FAULT_NONE) {
         reap(worker);
         return false;
     }
@@ -194,6 +213,68 @@ bool worker_run(struct worker *worker, enum command command)
     if (command == COMMAND_CHECK)
         take_output(worker);
     return true;
+}
+
+/* By a signal that no bug raises: the kernel's when memory runs out, or a person's. */
+static bool was_killed(const struct worker *worker)
+{
+    int signal = WIFSIGNALED(worker->wait_status) ? WTERMSIG(worker->wait_status) : 0;
+    return !worker->verdict && (signal == SIGKILL || signal == SIGTERM || signal == SIGINT ||
+                                signal == SIGHUP || signal == SIGXCPU);
+}
+
+static void restart(struct worker *worker)
+{
+    struct mailbox *old = worker->mailbox;
+    close(worker->socket);
+    if (worker->output_fd >= 0)
+        close(worker->output_fd);
+    g_string_truncate(worker->output, 0);
+    worker->cpu_ns = worker->output_dropped = 0;
+    start_process(worker);
+    worker->mailbox->warm_passes = old->warm_passes;
+    worker->mailbox->timed_passes = old->timed_passes;
+    worker->mailbox->placement = old->placement;
+    munmap(old, worker->mailbox_bytes);
+}
+
+/* A submission can write what it likes in its mailbox, and must not be able to stop the class. So
+ * what it says counts only beside something that we see ourselves. */
+static void exit_on_machine_trouble(const struct worker *worker)
+{
+    const struct mailbox *mailbox = worker->mailbox;
+    const char *library = worker->job.path, *name = worker->plugin->name;
+    uint64_t wanted = worker->job.heap_limit ? worker->job.heap_limit : UINT32_MAX / 4;
+    if (*mailbox->failure && !worker->plugin->is_confined)
+        fatal(text_format("cannot run %s on %s", name, worker->trace->name), failure_of(worker));
+    if (mailbox->fault.kind == FAULT_BUILD && *library == '/' && !path_is_file(library))
+        fatal(library, "it was deleted during the run; run it again");
+    if (mailbox->fault.kind == FAULT_BUILD)
+        exit_on_shortage_in(worker_text(mailbox->fault.text));
+    if (mailbox->heap.refused > 0 && mailbox->heap.limit < wanted &&
+        shortage_is_likely(ENOMEM, "."))
+        fatal("cannot give the allocator its whole heap", shortage_explain(ENOMEM, NULL));
+    if (was_killed(worker) && machine_available_bytes() / 2 < worker->trace->peak_bytes + GIB / 16)
+        fatal(text_format("%s was killed twice on %s", name, worker->trace->name),
+              shortage_explain(ENOMEM, NULL));
+    if (was_killed(worker) && shortage_is_likely(ETIME, "."))
+        fatal(text_format("%s was killed twice on %s", name, worker->trace->name),
+              shortage_explain(ETIME, NULL));
+}
+
+bool worker_run(struct worker *worker, enum command command)
+{
+    if (!worker->child)
+        return false;
+    if (send_command(worker, command))
+        return true;
+    if (was_killed(worker)) {
+        restart(worker);
+        if (worker->child && send_command(worker, command))
+            return true;
+    }
+    exit_on_machine_trouble(worker);
+    return false;
 }
 
 static void release(struct worker *worker)

@@ -1,6 +1,7 @@
 /* worker.h - `bench`'s handle on one worker process, and the watch that it keeps over it. */
 #pragma once
 #include "measure/job.h"
+#include "measure/watch.h"
 #include <sys/types.h>
 
 struct worker {
@@ -9,7 +10,10 @@ struct worker {
     uint64_t cpu_ns;                   /* used so far, by our clock */
     GString *output;                   /* what the allocator printed; see `output_cap` */
     size_t output_cap, output_dropped; /* past the cap, bytes are dropped from the middle */
-    uint64_t cpu_limit_ns, hang_ns;
+    struct time_limits limits;
+    const struct plugin *plugin;
+    const struct trace *trace;
+    enum command command;    /* the last one */
     uint64_t memory_limit;   /* of resident bytes; 0: none */
     enum fault_kind verdict; /* if we ended it: `hang`, `timeout`, or `crash` for its memory */
     int wait_status;
@@ -23,7 +27,8 @@ struct worker {
 struct worker *worker_start(const struct plan *plan, const struct plugin *plugin,
                             const struct trace *trace, const struct job *job);
 
-/* Returns false if the worker ended instead of finishing the command. */
+/* Returns false if the worker ended instead of finishing the command. If that was the machine's
+ * doing and not the allocator's, the program ends. */
 bool worker_run(struct worker *worker, enum command command);
 
 /* Runs the checking passes under the program in `debugger`, with the terminal, and waits. */

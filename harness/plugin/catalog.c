@@ -6,24 +6,27 @@
 #include <string.h>
 
 static const struct catalog_item production[] = {
-    {"glibc", "glibc", "the C library's own malloc", NULL, LIBC_SO, "libc6"},
-    {"jemalloc", "jemalloc", "size classes in arenas", NULL, "libjemalloc.so.2", "libjemalloc2"},
+    {"glibc", "glibc", "the C library's own malloc", NULL, LIBC_SO, "libc6",
+     "^(MALLOC_(?!CONF=)|GLIBC_TUNABLES=)"},
+    {"jemalloc", "jemalloc", "size classes in arenas", NULL, "libjemalloc.so.2", "libjemalloc2",
+     "^MALLOC_CONF="},
     {"mimalloc", "mimalloc", "free lists sharded by page", NULL,
-     "libmimalloc.so.2 libmimalloc.so.3", "libmimalloc2.0"},
+     "libmimalloc.so.2 libmimalloc.so.3", "libmimalloc2.0", "^(?i)MIMALLOC_"},
     {"tcmalloc", "tcmalloc", "thread caches over spans", NULL, "libtcmalloc_minimal.so.4",
-     "libtcmalloc-minimal4"},
+     "libtcmalloc-minimal4", "^TCMALLOC_"},
 };
 
 /* The build writes a line for each bundled allocator: name, summary and recipe. */
 static void *read_catalog(void *unused)
 {
     (void)unused;
-    g_autofree char *text = NULL;
-    g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(path_in_lib("allocators/catalog.tsv"), &text, NULL, &error))
-        fatal("this copy of bench is incomplete; build or install it again", error->message);
+    const char *path = path_in_lib("allocators/catalog.tsv");
+    g_autoptr(GString) text = file_read(path);
+    if (!text)
+        fatal(path,
+              "it is missing, so this copy of bench is incomplete; build or install it again");
     GPtrArray *items = g_ptr_array_new();
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
         if (g_strv_length(cells) != 3)

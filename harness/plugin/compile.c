@@ -1,8 +1,11 @@
 #include "plugin/compile.h"
+#include "plugin/cache.h"
 #include "plugin/sandbox.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
+#include "util/shortage.h"
 #include "util/tool.h"
 #include <errno.h>
 #include <stdio.h>
@@ -16,16 +19,6 @@
 #define FLAGS                                                                                      \
     "-O2", "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w",          \
         "-DDRIVER", "-fPIC", "-fno-semantic-interposition"
-
-const char *cache_folder(const char *name, GError **error)
-{
-    const char *folder = path_join(g_get_user_cache_dir(), "malloc-bench", name);
-    if (g_mkdir_with_parents(folder, 0700) == 0)
-        return path_absolute(folder);
-    error_set(error, "cannot make the cache %s: %s; set XDG_CACHE_HOME to a writable folder",
-              folder, g_strerror(errno));
-    return NULL;
-}
 
 static const char *compiler(const struct compilation *job)
 {
@@ -56,6 +49,12 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, const ch
     g_ptr_array_extend(argv, arguments, NULL, NULL);
     if (!tool_run(argv, job->headers, run, error))
         return false;
+    int shortage =
+        run->succeeded ? 0 : shortage_named_in(run->err->str, scratch ? scratch : g_get_tmp_dir());
+    if (shortage)
+        return fail(error, "the compiler was stopped%s: %s",
+                    shortage == ENOSPC ? " in the cache or TMPDIR" : "",
+                    shortage_explain(shortage, NULL));
     /* What the compiler says begins with a file's name, so these are not the source's doing. */
     if (!run->succeeded && (g_str_has_prefix(run->err->str, "bwrap: ") ||
                             g_str_has_prefix(run->err->str, "prlimit: ")))
@@ -97,7 +96,12 @@ static void add_extra_sources(const char *folder, const char *text, GPtrArray *s
     }
 }
 
-static bool find_key(struct compilation *job, GPtrArray *sources, const char **key, GError **error)
+struct key {
+    const char *hash;
+    bool is_partial; /* the assembler reads files too, and the preprocessor does not see them */
+};
+
+static bool find_key(struct compilation *job, GPtrArray *sources, struct key *key, GError **error)
 {
     struct stat status = {0};
     stat(text_take(g_find_program_in_path(compiler(job))), &status);
@@ -112,10 +116,12 @@ static bool find_key(struct compilation *job, GPtrArray *sources, const char **k
         if (!run_compiler(job, arguments, NULL, &run, error))
             return false;
         g_checksum_update(sum, (const guchar *)run.out->str, (gssize)run.out->len);
+        key->is_partial |=
+            strcasestr(run.out->str, "incbin") || strcasestr(run.out->str, ".include");
         if (job->is_library)
             add_extra_sources(job->headers, run.out->str, sources);
     }
-    *key = text_format("%.32s", g_checksum_get_string(sum));
+    key->hash = text_format("%.32s", g_checksum_get_string(sum));
     return true;
 }
 
@@ -123,8 +129,7 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
 {
     g_autofree char *scratch = g_strconcat(output, ".XXXXXX", NULL);
     if (!g_mkdtemp(scratch))
-        return fail(error, "cannot write to the cache %s: %s; set XDG_CACHE_HOME",
-                    path_folder(output), g_strerror(errno));
+        return cache_cannot_write(path_folder(output), error);
     const char *fresh = path_join(scratch, "output");
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     list_add(arguments, "-pipe", "-o", fresh, "-x", "c");
@@ -134,30 +139,65 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
     else
         list_add(arguments, "-c");
     TOOL_RUN_AUTO run = {0};
-    bool ran = run_compiler(job, arguments, scratch, &run, error);
-    if (ran && run.succeeded && rename(fresh, output) != 0)
-        ran = fail(error, "cannot write %s: %s", output, g_strerror(errno));
+    bool ran = run_compiler(job, arguments, scratch, &run, error) &&
+               (!run.succeeded || cache_store_object(fresh, output, error));
     folder_remove(scratch);
     return ran;
 }
 
+static bool attempt(struct compilation *job, GError **error)
+{
+    const char *cache = cache_folder("objects", error);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    list_add(sources, g_intern_string(job->source));
+    struct key key = {0};
+    job->output = job->message = NULL;
+    if (!cache || !find_key(job, sources, &key, error))
+        return false;
+    const char *output = text_format("%s/%s.%s", cache, key.hash, job->is_library ? "so" : "o");
+    if (!job->message && (key.is_partial || !cache_has_object(output)) &&
+        !build(job, sources, output, error))
+        return false;
+    job->output = job->message ? NULL : output;
+    return true;
+}
+
+/* An error at a line of the source, or from linking it. A compiler that was killed gives neither.
+ */
+static bool is_about_the_source(const char *message)
+{
+    return g_regex_match_simple(":[0-9]+: (error|Error): |fatal error: .*(No such file|not found)|"
+                                "undefined reference|multiple definition",
+                                message, G_REGEX_RAW, 0) &&
+           !strstr(message, "internal compiler error");
+}
+
+/* Builds a source that is known to be sound, in the same way as `job`. */
+static bool require_working_compiler(const struct compilation *job, GError **error)
+{
+    struct compilation control = *job;
+    control.headers = path_of_headers();
+    control.source = path_join(control.headers, "skeleton.c");
+    control.bool_interface = false;
+    control.message = NULL;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    list_add(sources, control.source);
+    const char *cache = cache_folder("probes", error);
+    return cache && build(&control, sources, path_join(cache, "control"), error) &&
+           (!control.message || fail(error, "%s cannot build even a sound allocator here:\n%s",
+                                     compiler(job), control.message));
+}
+
 bool compile(struct compilation *job, GError **error)
 {
-    const char *cache = cache_folder("objects", error), *key = NULL;
-    if (!cache || !tool_require(compiler(job), "gcc", error))
+    if (!tool_require(compiler(job), "gcc", error))
         return false;
     g_autoptr(GPtrArray) command = command_for(job);
     g_ptr_array_add(command, NULL);
     job->recipe = text_take(g_strjoinv(" ", (char **)command->pdata));
-    job->output = job->message = NULL;
-
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    list_add(sources, g_intern_string(job->source));
-    if (!find_key(job, sources, &key, error))
+    if (!attempt(job, error))
         return false;
-    const char *output = text_format("%s/%s.%s", cache, key, job->is_library ? "so" : "o");
-    if (!job->message && !path_is_file(output) && !build(job, sources, output, error))
-        return false;
-    job->output = job->message ? NULL : output;
-    return true;
+    if (job->output || is_about_the_source(job->message))
+        return true;
+    return require_working_compiler(job, error) && attempt(job, error);
 }

@@ -17,12 +17,9 @@ struct compilation {
     const char *recipe;  /* the compiler and its flags */
 };
 
-/* Fails only if there is no compiler or no cache. The cache's key is the preprocessed source, so it
- * covers every header, and the flags and compiler. */
+/* Fails only on the machine's trouble, such as no compiler or a full disk. The cache's key is the
+ * preprocessed source, so it covers every header, and the flags and compiler. */
 bool compile(struct compilation *job, GError **error);
 
 /* Whether a file name, such as memlib.c or config.h, is one of the lab driver's own. */
 bool compile_is_drivers(const char *name);
-
-/* A folder in the cache, made if it is missing. */
-const char *cache_folder(const char *name, GError **error);

@@ -1,5 +1,6 @@
 #include "plugin/lab.h"
 #include "measure/machine.h"
+#include "plugin/cache.h"
 #include "plugin/compile.h"
 #include "plugin/object.h"
 #include "util/error.h"
@@ -60,8 +61,7 @@ static struct object *compile_probe(const char *folder, int bits, GError **error
     struct compilation job = {.source = text_format("%s/probe-%x.c", cache, g_str_hash(text)),
                               .headers = folder,
                               .bits = bits};
-    if ((!path_is_file(job.source) && !file_write(job.source, text, strlen(text), error)) ||
-        !compile(&job, error))
+    if (!cache_keep(job.source, text, strlen(text), error) || !compile(&job, error))
         return NULL;
     if (job.output)
         return object_open(job.output, error);
@@ -109,16 +109,16 @@ static void read_trace_list(const struct object *probe, struct lab *lab)
 
 static const char *read_small_file(const char *folder, const char *name)
 {
-    char *text = NULL;
     const char *path = path_join(folder, name);
-    return path_is_file(path) && g_file_get_contents(path, &text, NULL, NULL) ? text_take(text)
-                                                                              : "";
+    g_autoptr(GString) text = path_is_file(path) ? file_read(path) : NULL;
+    return text ? g_intern_string(text->str) : "";
 }
 
 /* throughputs.txt has lines such as "CPU-model-without-spaces:regular:KOPS". */
 static void read_reference(struct lab *lab)
 {
-    g_auto(GStrv) words = g_strsplit(machine_cpu(), " ", -1);
+    const char *cpu = machine_cpu();
+    g_auto(GStrv) words = g_strsplit(cpu ? cpu : "unknown", " ", -1);
     const char *key = text_format("\n%s:regular:", text_take(g_strjoinv("", words)));
     const char *line =
         strstr(text_format("\n%s", read_small_file(lab->folder, "throughputs.txt")), key);

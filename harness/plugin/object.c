@@ -1,6 +1,7 @@
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/list.h"
+#include "util/shortage.h"
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <errno.h>
@@ -27,7 +28,9 @@ struct object *object_open(const char *path, GError **error)
     OBJECT_AUTO *object = g_new0(struct object, 1);
     object->fd = open(path, O_RDONLY | O_CLOEXEC);
     if (object->fd < 0) {
-        error_set(error, "%s: %s; check the path", path, g_strerror(errno));
+        int number = errno;
+        shortage_exit_on(number, path);
+        error_set(error, "%s: %s; check the path", path, g_strerror(number));
         return NULL;
     }
     object->elf = elf_begin(object->fd, ELF_C_READ, NULL);

@@ -1,9 +1,11 @@
 #include "plugin/plugin.h"
+#include "plugin/cache.h"
 #include "plugin/compile.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
 #include "util/tool.h"
 #include <errno.h>
 #include <string.h>
@@ -57,9 +59,11 @@ static bool resolve_path(struct plugin *plugin, int bits, GError **error)
     const char *folder = path_absolute(is_folder ? path : path_folder(path));
     plugin->path = path_join(folder, is_folder ? "mm.c" : path_base(path));
     plugin->name = plugin->family = name_of(plugin->path);
+    output_spare(plugin->path);
     if (!g_str_has_suffix(plugin->path, ".c") && !g_str_has_suffix(plugin->path, ".C"))
         return resolve_library(plugin, bits, error);
     plugin->origin = ORIGIN_SOURCE;
+    plugin->source = plugin->path;
     if (!lab_read(folder, bits, &plugin->lab, error))
         return false;
     if (plugin->lab.folder)
@@ -68,22 +72,60 @@ static bool resolve_path(struct plugin *plugin, int bits, GError **error)
            fail(error, "the folder %s has no mm.c; name the allocator's file", path);
 }
 
+static struct plugin *finish(const struct plugin *plugin, GError **error)
+{
+    return lab_require_word_size(plugin->bits, error) ? g_memdup2(plugin, sizeof *plugin) : NULL;
+}
+
+struct plugin *plugin_from_catalog(const struct catalog_item *item, int bits, GError **error)
+{
+    return finish(&(struct plugin){.argument = item->name,
+                                   .name = item->name,
+                                   .family = item->family,
+                                   .origin = item->soname ? ORIGIN_SYSTEM : ORIGIN_BUNDLED,
+                                   .item = item,
+                                   .bits = bits ? bits : 64,
+                                   .interface = item->soname ? INTERFACE_LIBC : INTERFACE_LAB,
+                                   .has_calloc = item->soname != NULL,
+                                   .has_memalign = item->soname != NULL,
+                                   .static_bytes = -1},
+                  error);
+}
+
+/* A folder of results may well be called "jemalloc". */
+static bool holds_allocator(const char *path)
+{
+    return path_is_file(path) || path_is_file(path_join(path, "mm.c"));
+}
+
 struct plugin *plugin_new(const char *argument, int bits, GError **error)
 {
+    const struct catalog_item *item = catalog_find(argument);
+    if (item && path_is_folder(argument) && !holds_allocator(argument))
+        note("the folder %s has no mm.c, so this is the %s of `bench list`", argument, argument);
+    if (item && !holds_allocator(argument))
+        return plugin_from_catalog(item, bits, error);
     struct plugin plugin = {.argument = text_format("%s%s", *argument == '-' ? "./" : "", argument),
-                            .item = catalog_find(argument),
                             .bits = bits ? bits : 64,
                             .static_bytes = -1};
-    if (plugin.item) {
-        plugin.origin = plugin.item->soname ? ORIGIN_SYSTEM : ORIGIN_BUNDLED;
-        plugin.interface = plugin.item->soname ? INTERFACE_LIBC : INTERFACE_LAB;
-        plugin.has_calloc = plugin.has_memalign = plugin.item->soname != NULL;
-        plugin.name = plugin.item->name;
-        plugin.family = plugin.item->family;
-    } else if (!resolve_path(&plugin, bits, error)) {
-        return NULL;
-    }
-    return lab_require_word_size(plugin.bits, error) ? g_memdup2(&plugin, sizeof plugin) : NULL;
+    return resolve_path(&plugin, bits, error) ? finish(&plugin, error) : NULL;
+}
+
+static int compare_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+GPtrArray *plugin_settings(const struct plugin *plugin)
+{
+    const char *wanted =
+        plugin->item ? plugin->item->variables : "^(?i)(\\w*MALLOC_|GLIBC_TUNABLES=)";
+    GPtrArray *settings = g_ptr_array_new();
+    for (char **pair = environ; *pair && plugin->interface == INTERFACE_LIBC; pair++)
+        if (strchr(*pair, '=') && g_regex_match_simple(wanted, *pair, G_REGEX_RAW, 0))
+            list_add(settings, text_name(*pair));
+    g_ptr_array_sort(settings, compare_text);
+    return settings;
 }
 
 /* The editions with a bool mm_init are often built with clang, which takes a `static const` as an
@@ -103,8 +145,8 @@ static bool compile_as_course(struct compilation *job, GError **error)
 /* A file with no mm.h of its own may be written for either interface, so it gets both of ours. */
 static bool compile_source(struct plugin *plugin, GError **error)
 {
-    const struct compilation first = {.source = plugin->path,
-                                      .headers = path_folder(plugin->path),
+    const struct compilation first = {.source = plugin->source,
+                                      .headers = path_folder(plugin->source),
                                       .bits = plugin->bits,
                                       .is_library = true,
                                       .is_confined = plugin->is_confined,

@@ -15,6 +15,7 @@ struct plugin {
     enum origin origin;
     const struct catalog_item *item; /* bundled and system ones */
     const char *path;                /* the others: the source or library, absolute */
+    const char *source;              /* what is compiled: `path`, or a copy of it */
     struct lab lab;
     int bits;
     bool is_confined; /* it is built, run and read only in a sandbox */
@@ -31,8 +32,14 @@ struct plugin {
     int64_t static_bytes;
 };
 
-/* Finds out what `argument` names, and reads its lab folder. `bits` is 0 unless the user chose. */
+/* Finds out what `argument` names, and reads its lab folder. The user's own file or folder wins
+ * over an allocator of ours. `bits` is 0 unless the user chose. */
 struct plugin *plugin_new(const char *argument, int bits, GError **error);
+
+struct plugin *plugin_from_catalog(const struct catalog_item *item, int bits, GError **error);
+
+/* The variables of our environment that a built allocator reads, as "KEY=VALUE". */
+GPtrArray *plugin_settings(const struct plugin *plugin);
 
 /* For all but a system allocator: compiles a source, and inspects the library. `edition` gives the
  * interface where nothing else does. A source that does not compile is no error: it sets

@@ -2,12 +2,14 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/shortage.h"
 #include "util/tool.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* A link, such as /lib to usr/lib, is made again: that is cheaper than a mount. */
@@ -33,6 +35,14 @@ static void begin(GPtrArray *argv, const char *const *readable)
         list_add(argv, "--ro-bind", *readable, *readable);
 }
 
+/* A limit that the user has set lower cannot be raised. */
+static const char *limit_option(const char *name, int resource, rlim_t wanted)
+{
+    struct rlimit now = {0};
+    getrlimit(resource, &now);
+    return text_format("--%s=%lu", name, MIN(wanted, now.rlim_cur));
+}
+
 void sandbox_wrap_tool(GPtrArray *argv, const char *const *readable, const char *writable)
 {
     begin(argv, readable);
@@ -42,7 +52,8 @@ void sandbox_wrap_tool(GPtrArray *argv, const char *const *readable, const char 
     if (writable)
         list_add(argv, "--bind", writable, writable, "--setenv", "TMPDIR", writable);
     list_add(argv, "--setenv", "PATH", "/usr/bin:/bin", "--remount-ro", "/", "--", "prlimit",
-             "--as=2147483648", "--cpu=20", "--fsize=67108864", "--core=0", "--");
+             limit_option("as", RLIMIT_AS, 2UL << 30), limit_option("cpu", RLIMIT_CPU, 20),
+             limit_option("fsize", RLIMIT_FSIZE, 64 << 20), "--core=0", "--");
 }
 
 /* What the loader, the worker, printf and assert call, at either word size. */
@@ -62,7 +73,8 @@ static void *export_filter(void *unused)
     (void)unused;
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
     int fd = memfd_create("filter", MFD_CLOEXEC);
-    bool is_made = filter && fd >= 0;
+    require(fd >= 0, "cannot make the sandbox's filter");
+    bool is_made = filter;
     if (is_made && seccomp_arch_native() == SCMP_ARCH_X86_64)
         is_made = seccomp_arch_add(filter, SCMP_ARCH_X86) == 0;
     g_auto(GStrv) names = g_strsplit(allowed_calls, " ", -1);
@@ -73,7 +85,7 @@ static void *export_filter(void *unused)
         seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(prctl), 1,
                          SCMP_A0(SCMP_CMP_EQ, PR_SET_THP_DISABLE, 0)) ||
         seccomp_export_bpf(filter, fd))
-        fatal("cannot make the sandbox's filter", "libseccomp refused");
+        fatal("cannot make the sandbox's filter", shortage_explain(errno, NULL));
     seccomp_release(filter);
     return (void *)text_format("/proc/self/fd/%d", fd);
 }
@@ -86,7 +98,7 @@ int sandbox_wrap_worker(GPtrArray *argv, const char *const *readable, int filter
     /* Opened anew, so that each reader has its own position. */
     int fd = open(g_once(&once, export_filter, NULL), O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        fatal("cannot open the sandbox's filter", g_strerror(errno));
+        fatal("cannot open the sandbox's filter", shortage_explain(errno, NULL));
     return fd;
 }
 
@@ -100,8 +112,12 @@ bool sandbox_require(GError **error)
     sandbox_wrap_tool(argv, (const char *[]){NULL}, NULL);
     list_add(argv, "true");
     TOOL_RUN_AUTO run = {0};
-    return tool_run(argv, NULL, &run, error) &&
-           (run.succeeded ||
-            fail(error, "bubblewrap does not work here (%s); allow user namespaces, %s",
-                 text_name(g_strchomp(run.err->str)), without));
+    if (!tool_run(argv, NULL, &run, error))
+        return false;
+    int shortage = run.succeeded ? 0 : shortage_named_in(run.err->str, g_get_tmp_dir());
+    if (shortage)
+        return fail(error, "cannot make a sandbox: %s", shortage_explain(shortage, NULL));
+    return run.succeeded ||
+           fail(error, "bubblewrap does not work here (%s); allow user namespaces, %s",
+                text_name(g_strchomp(run.err->str)), without);
 }

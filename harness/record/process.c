@@ -4,6 +4,7 @@
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/files.h"
+#include "util/shortage.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -23,7 +24,7 @@ struct process *process_new(int fd, uint32_t index, const char *path, uint64_t r
     process->channel = mmap(NULL, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
                             channel_offset(index));
     if (process->channel == MAP_FAILED)
-        fatal("cannot follow another process", g_strerror(errno));
+        fatal("cannot follow another process", shortage_explain(errno, NULL));
     return process;
 }
 

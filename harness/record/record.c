@@ -3,6 +3,7 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/shortage.h"
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -34,7 +35,7 @@ static void open_directory(struct recorder *recorder)
     if (fd < 0 || ftruncate(fd, channel_offset(CHANNEL_LIMIT)) != 0 ||
         (recorder->directory = mmap(NULL, sizeof(struct directory), PROT_READ | PROT_WRITE,
                                     MAP_SHARED, fd, 0)) == MAP_FAILED)
-        fatal("cannot make the memory for a recording", g_strerror(errno));
+        fatal("cannot make the memory for a recording", shortage_explain(errno, NULL));
     pthread_mutexattr_t kind;
     pthread_mutexattr_init(&kind);
     pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
@@ -78,7 +79,8 @@ static bool start(struct recorder *recorder, char **argv, GError **error)
     pid_t *pid = &recorder->recording->pid;
     int failure = posix_spawnp(pid, argv[0], NULL, &attributes, argv, environment);
     if (failure)
-        return fail(error, "cannot run %s: %s; check the command", argv[0], g_strerror(failure));
+        return fail(error, "cannot run %s: %s", argv[0],
+                    shortage_explain(failure, "check the command"));
     launch->pid = *pid;
     g_strlcpy(launch->name, path_base(argv[0]), sizeof launch->name);
     return true;
@@ -151,6 +153,16 @@ static void find_missed(struct recording *recording, const struct directory *dir
             g_array_append_val(recording->missed, launch);
     }
     recording->failure_count = directory->failure_count;
+}
+
+void record_spare_inputs(char **argv)
+{
+    output_spare("/dev/stdin");
+    for (; *argv; argv++) {
+        output_spare(*argv);
+        if (strchr(*argv, '='))
+            output_spare(strchr(*argv, '=') + 1);
+    }
 }
 
 bool record_run(char **argv, const char *path, uint64_t request_limit, struct recording *recording,

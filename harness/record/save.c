@@ -57,6 +57,16 @@ static const char *path_beside(const char *path, unsigned number, const char *pr
     return text_format("%.*s.%u-%s%s", (int)(ending - path), path, number, name, ending);
 }
 
+/* A number whose file is not ours to replace is passed over. */
+static const char *next_path_beside(const char *path, unsigned *number, const char *program)
+{
+    const char *beside = NULL;
+    do
+        beside = path_beside(path, ++*number, program);
+    while (!output_check(beside, &trace_file, NULL));
+    return beside;
+}
+
 static void add_row(struct table *table, const struct process *process, const char *path)
 {
     const char *command = process->command;
@@ -124,10 +134,11 @@ bool recording_save(const struct recording *recording, const char *path, GError 
     bool is_saved = !top || save_one(top, path, table, error);
     /* Nothing belongs beside a device or a pipe. */
     bool has_folder = path_is_file(path) || !g_file_test(path, G_FILE_TEST_EXISTS);
-    unsigned others = 0;
+    unsigned others = 0, number = 0;
     list_each (struct process, process, recording->processes)
         if (is_saved && process != top && has_trace(process) && ++others && has_folder)
-            is_saved = save_one(process, path_beside(path, others, process->name), table, error);
+            is_saved =
+                save_one(process, next_path_beside(path, &number, process->name), table, error);
     g_autoptr(GString) listing = g_string_new(NULL);
     table_as_text(table, listing);
     if (is_saved && (top || others))

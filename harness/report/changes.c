@@ -18,10 +18,11 @@ static const struct schema movement_schema =
 #undef F
 
 #define F(...) FIELD(struct change, __VA_ARGS__)
-static const struct schema change_schema = SCHEMA(
-    struct change, F(old, NAME), F(new, NAME), F(util_basis_old, NAME), F(util_basis_new, NAME),
-    F(index_old, REAL), F(index_new, REAL), F(overall, STRUCT, .schema = &movement_schema),
-    F(failures, NAMES), F(traces, LIST, .schema = &movement_schema));
+static const struct schema change_schema =
+    SCHEMA(struct change, F(old, NAME), F(new, NAME), F(util_basis_old, NAME),
+           F(util_basis_new, NAME), F(index_old, REAL), F(index_new, REAL), F(util, NAME),
+           F(overall, STRUCT, .schema = &movement_schema), F(notes, NAMES), F(failures, NAMES),
+           F(traces, LIST, .schema = &movement_schema));
 #undef F
 
 #define F(...) FIELD(struct changes, __VA_ARGS__)
@@ -101,9 +102,9 @@ static void set_speed(struct movement *movement, struct estimate ratio, double t
         movement->speed = "no clear difference";
 }
 
-static void judge_util(struct change *change, const struct movement *movement, double tolerance)
+static void judge_util(struct change *change, const struct movement *movement)
 {
-    if (movement->util_new < movement->util_old * (1 - tolerance))
+    if (movement->util_new < movement->util_old * (1 - ROUNDING))
         list_add(change->failures,
                  text_format("%s lost %.2g points of utilization %s: %.3f%% became %.3f%%",
                              change->new, 100 * (movement->util_old - movement->util_new),
@@ -135,9 +136,42 @@ static void add_traces(struct change *change, struct side old, struct side new, 
             set_speed(movement, score_paired(old.results, old.entry, new.entry, (int)i, CONFIDENCE),
                       rules.threshold);
         if (rules.slowdown > 0 && !entry_is_resident(old.entry))
-            judge_util(change, movement, ROUNDING);
+            judge_util(change, movement);
         list_add(change->traces, movement);
     }
+}
+
+static bool intervals_meet(const GArray *a, const GArray *b)
+{
+    return a && b && g_array_index(a, double, 0) <= g_array_index(b, double, 1) &&
+           g_array_index(b, double, 0) <= g_array_index(a, double, 1);
+}
+
+/* Resident memory varies from run to run, and is not the same measure as a heap's size. */
+static const char *compare_util(const struct entry *old, const struct entry *new, double threshold)
+{
+    double ratio = new->util / old->util;
+    if (isnan(ratio) || entry_is_resident(old) != entry_is_resident(new))
+        return NULL;
+    if (entry_is_resident(old) &&
+        (fabs(ratio - 1) <= threshold || intervals_meet(old->util_ci, new->util_ci)))
+        return "no clear difference";
+    return fabs(ratio - 1) <= ROUNDING ? "the same" : ratio > 1 ? "better" : "worse";
+}
+
+static void note_differences(struct change *change, const struct entry *old,
+                             const struct entry *new)
+{
+    const struct row *row = entry_first_fault(old);
+    if (row && new->valid)
+        list_add(change->notes, text_format("fixed: %s has a fault on %s (%s), and %s has none",
+                                            old->name, row->name, row->fault->kind, new->name));
+    if (old->settings && new->settings &&
+        strcmp(entry_settings_text(old), entry_settings_text(new)) != 0)
+        list_add(change->notes,
+                 text_format("settings of %s: %s -> %s", new->name,
+                             old->settings->len ? entry_settings_text(old) : "none",
+                             new->settings->len ? entry_settings_text(new) : "none"));
 }
 
 static void judge(struct change *change, struct side old, struct side new, struct rules rules)
@@ -151,12 +185,11 @@ static void judge(struct change *change, struct side old, struct side new, struc
     overall->kops_new = new.entry->kops;
     set_speed(overall, speed_ratio(old, new), rules.threshold);
     judge_faults(change, new.entry);
-    if (old.results == new.results)
-        judge_faults(change, old.entry);
-    /* Resident memory varies from run to run, and is not the same measure as a heap's size. */
-    if (is_resident == entry_is_resident(new.entry) && !(is_gate && is_resident) &&
-        have_same_traces(old.results, new.results))
-        judge_util(change, overall, is_resident ? rules.threshold : ROUNDING);
+    note_differences(change, old.entry, new.entry);
+    if (have_same_traces(old.results, new.results))
+        change->util = compare_util(old.entry, new.entry, rules.threshold);
+    if (g_strcmp0(change->util, "worse") == 0 && !(is_gate && is_resident))
+        judge_util(change, overall);
     add_traces(change, old, new, rules);
     if (is_gate ? 1 / overall->speed_ratio > rules.slowdown
                 : g_strcmp0(overall->speed, "worse") == 0)
@@ -170,6 +203,7 @@ static void add_change(struct changes *changes, struct side old, struct side new
 {
     struct change *change = schema_new(&change_schema);
     change->failures = g_ptr_array_new();
+    change->notes = g_ptr_array_new();
     change->old = old.entry->name;
     change->util_basis_old = old.entry->util_basis;
     change->index_old = old.entry->perf_index ? old.entry->perf_index->total : NAN;

@@ -15,8 +15,11 @@ struct change {
     const char *old, *new; /* the allocators' names; `new` is NULL if it has vanished */
     const char *util_basis_old, *util_basis_new;
     double index_old, index_new;
+    const char *util; /* "better", "worse", "the same" or "no clear difference"; NULL if there is no
+                         like figure */
     struct movement overall;
     GPtrArray *traces;   /* of struct movement */
+    GPtrArray *notes;    /* sentences on what else differs */
     GPtrArray *failures; /* sentences; there are none unless it regressed */
 };
 

@@ -46,14 +46,23 @@ static struct table *summary_table(const struct changes *changes)
     return table;
 }
 
+/* One trace's resident memory has no interval, so it moves only if the whole has. */
+static bool has_moved(const struct change *change, const struct movement *trace)
+{
+    return fabs(trace->util_new - trace->util_old) >= 5e-5 &&
+           g_strcmp0(change->util, "no clear difference") != 0;
+}
+
 static GPtrArray *findings(const struct changes *changes, bool with_moves)
 {
     GPtrArray *lines = g_ptr_array_new();
     list_each (const struct change, change, changes->allocators)
         list_each (const struct movement, trace, change->traces)
-            if (with_moves && fabs(trace->util_new - trace->util_old) >= 5e-5)
+            if (with_moves && has_moved(change, trace))
                 list_add(lines, text_format("moved: %s on %s, util %s", change->new, trace->name,
                                             util_moved(change, trace)));
+    list_each (const struct change, change, changes->allocators)
+        g_ptr_array_extend(lines, change->notes, NULL, NULL);
     list_each (const char, name, changes->added)
         list_add(lines, text_format("new: %s", name));
     list_each (const char, failure, changes->failures)
@@ -116,13 +125,10 @@ void changes_as_paired_text(const struct changes *changes, GString *out)
     if (change->traces->len > 1)
         add_paired_row(table, change, overall);
     table_as_text(table, out);
-    double gain = overall->util_new - overall->util_old;
+    const char *unjudged =
+        isnan(overall->util_new - overall->util_old) ? "not measured" : "not comparable";
     g_string_append_printf(out, "\n%s against %s. Utilization: %s. Speed: %s.\n", change->new,
-                           change->old,
-                           isnan(gain) ? "not measured"
-                           : gain > 0  ? "better"
-                           : gain < 0  ? "worse"
-                                       : "the same",
+                           change->old, change->util ? change->util : unjudged,
                            overall->speed ? overall->speed : "not measured");
     append_findings(changes, false, out);
 }

@@ -2,12 +2,16 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
 #include "util/parallel.h"
+#include "util/shortage.h"
 #include "util/tool.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#define TABLE_NAMES "values|points|contours|front|text|key|lines"
 
 struct figure {
     const char *name, *script;
@@ -60,6 +64,7 @@ void figure_set(struct figure *figure, const char *variable, double value)
 
 GString *figure_table(struct figure *figure, const char *table, const char *columns)
 {
+    g_assert(strstr(TABLE_NAMES, table));
     return add_file(figure, text_format("%s.dat", table), text_format("# %s\n", columns));
 }
 
@@ -84,7 +89,7 @@ static bool write_data(const struct batch *batch, GError **error)
         g_hash_table_iter_init(&files, figure->files);
         for (void *name, *data; g_hash_table_iter_next(&files, &name, &data);) {
             const GString *text = data;
-            if (!file_write(path_join(batch->stage, name), text->str, text->len, error))
+            if (!file_replace(path_join(batch->stage, name), text->str, text->len, error))
                 return false;
         }
     }
@@ -95,10 +100,9 @@ static bool write_data(const struct batch *batch, GError **error)
 static bool is_whole(const char *path, const char *ending)
 {
     enum { TAIL_BYTES = 16 };
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    return g_file_get_contents(path, &bytes, &length, NULL) && length >= TAIL_BYTES &&
-           memmem(bytes + length - TAIL_BYTES, TAIL_BYTES, ending, strlen(ending));
+    g_autoptr(GString) bytes = file_read(path);
+    return bytes && bytes->len >= TAIL_BYTES &&
+           memmem(bytes->str + bytes->len - TAIL_BYTES, TAIL_BYTES, ending, strlen(ending));
 }
 
 static const char *last_line(char *text)
@@ -123,7 +127,11 @@ static void draw_picture(size_t index, void *context)
     TOOL_RUN_AUTO run = {0};
     if (!tool_run(argv, batch->stage, &run, error))
         return;
-    if (!run.succeeded)
+    int shortage = run.succeeded ? 0 : shortage_named_in(run.err->str, batch->stage);
+    if (shortage)
+        error_set(error, "gnuplot could not draw %s: %s", picture,
+                  shortage_explain(shortage, NULL));
+    else if (!run.succeeded)
         error_set(error,
                   "gnuplot could not draw %s (%s); it must be 5.4 or later, with cairo, as in the "
                   "package gnuplot-nox",
@@ -146,19 +154,39 @@ static bool draw_pictures(struct batch *batch, GError **error)
     return succeeded;
 }
 
+/* A PNG or a table bears no mark of its own, so it is ours only beside a file that does. */
+static struct output_kind kind_of(const char *folder, const char *file)
+{
+    const char *name = text_take(g_strndup(file, strcspn(file, ".")));
+    struct output_kind vars = {"part of a chart", text_format("name = '%s'\n", name)};
+    struct output_kind svg = {
+        "a chart", text_format("<\\?xml.*<title>%s</title>\n<desc>Produced by GNUPLOT", name)};
+    if (g_str_has_suffix(file, ".vars"))
+        return vars;
+    if (g_str_has_suffix(file, ".svg"))
+        return svg;
+    bool is_vouched_for = output_is_ours(text_format("%s/%s.vars", folder, name), &vars) ||
+                          output_is_ours(text_format("%s/%s.svg", folder, name), &svg);
+    const char *opening = g_str_has_suffix(file, ".png") ? "\\x89PNG" : "# ";
+    return (struct output_kind){vars.noun, is_vouched_for ? opening : "(*FAIL)"};
+}
+
 static bool publish(const char *stage, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) names = folder_list(stage, error);
     if (!names)
         return false;
-    list_each (const char, name, names)
-        if (path_is_folder(path_join(folder, name)))
-            return fail(error, "%s is a folder; move it away", path_join(folder, name));
     list_each (const char, name, names) {
-        const char *path = path_join(folder, name);
-        if (rename(path_join(stage, name), path) != 0)
-            return fail(error, "cannot replace %s: %s; choose another folder", path,
-                        g_strerror(errno));
+        struct output_kind kind = kind_of(folder, name);
+        if (!output_check(path_join(folder, name), &kind, error))
+            return false;
+    }
+    list_each (const char, name, names) {
+        struct output_kind kind = kind_of(folder, name);
+        g_autoptr(GString) bytes = file_read(path_join(stage, name));
+        require(bytes, "cannot read a chart back");
+        if (!output_write(path_join(folder, name), &kind, bytes, error))
+            return false;
     }
     return true;
 }
@@ -171,8 +199,7 @@ bool gnuplot_render(const GPtrArray *figures, const char *folder, GError **error
         return false;
     g_autofree char *stage = g_build_filename(folder, ".bench-XXXXXX", NULL);
     if (!g_mkdtemp(stage))
-        return fail(error, "cannot make a folder in %s: %s; choose another place", folder,
-                    g_strerror(errno));
+        return file_cannot_write(folder, error);
     struct batch batch = {.figures = figures, .stage = stage};
     bool succeeded =
         write_data(&batch, error) && draw_pictures(&batch, error) && publish(stage, folder, error);
@@ -185,8 +212,11 @@ void gnuplot_remove(const char *name, const char *folder)
     g_autoptr(GPtrArray) files = folder_list(folder, NULL);
     if (!files)
         return;
-    const char *pattern = text_format("^%s\\.(svg|png|vars|[a-z]+\\.dat)$", name);
+    const char *pattern = text_format("^%s\\.(svg|png|vars|(%s)\\.dat)$", name, TABLE_NAMES);
+    /* In the order of their names, so that NAME.vars, which vouches for the rest, goes last. */
     list_each (const char, file, files)
-        if (g_regex_match_simple(pattern, file, G_REGEX_RAW, 0))
-            unlink(path_join(folder, file));
+        if (g_regex_match_simple(pattern, file, G_REGEX_RAW, 0)) {
+            struct output_kind kind = kind_of(folder, file);
+            output_remove(path_join(folder, file), &kind);
+        }
 }

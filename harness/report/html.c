@@ -1,5 +1,6 @@
 #include "report/html.h"
 #include "report/views.h"
+#include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
 
@@ -20,6 +21,8 @@ static const char head[] =
     "summary { cursor: pointer; padding: .2rem 0 } .note { color: #555; font-size: 13px; margin: "
     ".2rem 0 }\n"
     "</style>\n<h1>Allocator results</h1>\n";
+
+const struct output_kind html_file = {"a report", "<!DOCTYPE html>.*<title>Allocator results<"};
 
 static void add_element(GString *out, const char *open, const char *text, const char *close)
 {
@@ -53,11 +56,11 @@ static bool add_charts(const GPtrArray *charts, const char *folder, GString *out
 {
     g_string_append(out, charts->len ? "<h2>Charts</h2>\n" : "");
     list_each (const char, name, charts) {
-        g_autofree char *svg = NULL;
-        gsize length = 0;
-        if (!g_file_get_contents(text_format("%s/%s.svg", folder, name), &svg, &length, error))
-            return false;
-        g_autofree char *encoded = g_base64_encode((const guchar *)svg, length);
+        const char *path = text_format("%s/%s.svg", folder, name);
+        g_autoptr(GString) svg = file_read(path);
+        if (!svg)
+            return fail(error, "%s is gone; draw the charts again", path);
+        g_autofree char *encoded = g_base64_encode((const guchar *)svg->str, svg->len);
         g_string_append_printf(out,
                                "<div class=\"chart\"><img alt=\"%s chart\" "
                                "src=\"data:image/svg+xml;base64,%s\"></div>\n",
@@ -110,5 +113,5 @@ bool html_write(const struct results *results, const GPtrArray *charts, const ch
     add_traces(results, out);
     add_machine(results, out);
     g_string_append(out, "</html>\n");
-    return file_write(path_join(folder, HTML_FILE), out->str, out->len, error);
+    return output_write(path_join(folder, HTML_FILE), &html_file, out, error);
 }

@@ -1,8 +1,10 @@
 /* html.h - a run as one page that needs no other file and no script. */
 #pragma once
 #include "report/results.h"
+#include "util/output.h"
 
 #define HTML_FILE "report.html"
+extern const struct output_kind html_file;
 
 /* `charts` names the SVG files in `folder` to take in. */
 bool html_write(const struct results *results, const GPtrArray *charts, const char *folder,

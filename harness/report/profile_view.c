@@ -54,10 +54,10 @@ static void append_distribution(const struct distribution *spread, const char *t
 void profile_as_text(const struct profile *profile, GString *out)
 {
     const struct profile_counts *counts = &profile->counts;
-    g_string_append_printf(
-        out, "%s: %s requests (%s malloc, %s calloc, %s memalign, %s realloc, %s free)\n",
-        profile->name, number(profile->ops), number(counts->malloc), number(counts->calloc),
-        number(counts->memalign), number(counts->realloc), number(counts->free));
+    g_string_append_printf(out, "%s: %s (%s malloc, %s calloc, %s memalign, %s realloc, %s free)\n",
+                           profile->name, text_counted((uint64_t)profile->ops, "request"),
+                           number(counts->malloc), number(counts->calloc), number(counts->memalign),
+                           number(counts->realloc), number(counts->free));
     g_string_append_printf(out, "Peak: %s bytes, at request %s. Most blocks live: %s\n",
                            number(profile->peak_bytes), number(profile->peak_op),
                            number(profile->peak_blocks));

@@ -4,6 +4,8 @@
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/output.h"
+#include "util/shortage.h"
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -44,11 +46,11 @@ static const struct schema fault_schema = SCHEMA(
 #undef F
 
 #define F(...) FIELD(struct row, __VA_ARGS__)
-static const struct schema row_schema =
-    SCHEMA(struct row, F(name, NAME, REQUIRED), F(ops, INT, REQUIRED), F(valid, BOOL, REQUIRED),
-           F(peak_bytes, INT, REQUIRED), F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL),
-           F(secs, REAL), F(kops, REAL), F(samples, REALS), F(yardstick_secs, REALS),
-           F(emulated, NAMES), F(fault, OPTIONAL, .schema = &fault_schema));
+static const struct schema row_schema = SCHEMA(
+    struct row, F(name, NAME, REQUIRED), F(ops, INT, REQUIRED), F(valid, BOOL, REQUIRED),
+    F(peak_bytes, INT, REQUIRED), F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL),
+    F(secs, REAL), F(kops, REAL), F(timed_in_check, BOOL), F(samples, REALS),
+    F(yardstick_secs, REALS), F(emulated, NAMES), F(fault, OPTIONAL, .schema = &fault_schema));
 #undef F
 
 #define F(...) FIELD(struct perf_index, __VA_ARGS__)
@@ -65,9 +67,9 @@ static const struct schema latency_schema =
 #define F(...) FIELD(struct entry, __VA_ARGS__)
 static const struct schema entry_schema = SCHEMA(
     struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, NAME), F(id, NAME),
-    F(path, PATH), F(build, NAME), F(served_by, NAME), F(bits, INT, REQUIRED),
+    F(path, PATH), F(build, NAME), F(served_by, NAME), F(settings, PAIRS), F(bits, INT, REQUIRED),
     F(valid, BOOL, REQUIRED), F(static_bytes, INT), F(startup_bytes, INT), F(util, REAL),
-    F(util_basis, NAME, REQUIRED), F(kops, REAL), F(kops_ci, REALS),
+    F(util_basis, NAME, REQUIRED), F(util_ci, REALS), F(kops, REAL), F(kops_ci, REALS),
     F(perf_index, OPTIONAL, .schema = &perf_index_schema),
     F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),
     F(traces, LIST, REQUIRED, .schema = &row_schema));
@@ -96,6 +98,16 @@ void fault_free(struct fault *fault) { schema_free(&fault_schema, fault); }
 bool entry_is_resident(const struct entry *entry)
 {
     return strcmp(entry->util_basis, "resident") == 0;
+}
+
+const char *entry_settings_text(const struct entry *entry)
+{
+    const char *text = "";
+    for (guint i = 0; entry->settings && i < entry->settings->len; i++) {
+        g_auto(GStrv) halves = g_strsplit(entry->settings->pdata[i], "=", 2);
+        text = text_format("%s%s%s=%s", text, i ? " " : "", halves[0], text_shell_word(halves[1]));
+    }
+    return text;
 }
 
 const struct row *entry_first_fault(const struct entry *entry)
@@ -152,7 +164,8 @@ static bool are_positive(const GArray *reals)
 static bool is_consistent(const struct results *results, const struct entry *entry)
 {
     if (entry->traces->len != results->traces->len || entry->valid != !entry_first_fault(entry) ||
-        (entry->kops_ci && entry->kops_ci->len != 2) || entry->kops < 1e-9 || entry->kops > 1e15)
+        (entry->kops_ci && entry->kops_ci->len != 2) ||
+        (entry->util_ci && entry->util_ci->len != 2) || entry->kops < 1e-9 || entry->kops > 1e15)
         return false;
     const struct row *first = entry->traces->pdata[0];
     for (guint i = 0; i < entry->traces->len; i++) {
@@ -222,7 +235,7 @@ static json_t *parse(const char *path, GError **error)
     }
     FILE *file = fopen(path, "re");
     if (!file) {
-        error_set(error, "%s: %s; check the path", path, g_strerror(errno));
+        error_set(error, "%s: %s", path, shortage_explain(errno, "check the path"));
         return NULL;
     }
     (void)!fscanf(file, "\xef\xbb\xbf"); /* a byte order mark, which jansson refuses */

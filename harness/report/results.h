@@ -54,6 +54,7 @@ struct row {
     bool valid;
     double util, secs, kops;
     bool util_coarse;       /* resident memory under a peak of 1 MiB: mostly page rounding */
+    bool timed_in_check;    /* its timed passes did less work than its checked ones */
     GArray *samples;        /* seconds a pass, one for each round */
     GArray *yardstick_secs; /* the yardstick's time beside each sample */
     GPtrArray *emulated;    /* "calloc", "memalign": requests that the harness had to build */
@@ -76,11 +77,13 @@ struct entry {
     const char *id;     /* the bundled or system allocator's own name */
     const char *path;   /* the source, lab folder or library */
     const char *build, *served_by;
+    GPtrArray *settings; /* "KEY=VALUE": the variables that a production allocator ran under */
     int64_t bits, static_bytes, startup_bytes;
     bool valid;
     const char *util_basis; /* "brk" or "resident" */
     double util, kops;
     GArray *kops_ci; /* low and high, 95% */
+    GArray *util_ci; /* the same, for resident memory that was measured several times */
     struct perf_index *perf_index;
     GPtrArray *latency;        /* of struct latency */
     struct fault *fault_at_64; /* why a bare source file is reported at 32 bit */
@@ -112,6 +115,9 @@ G_GNUC_UNUSED static void results_cleanup(struct results **results) { results_fr
 #define RESULTS_AUTO __attribute__((cleanup(results_cleanup))) struct results
 
 bool entry_is_resident(const struct entry *entry);
+
+/* As words of a shell command; empty if it has none. */
+const char *entry_settings_text(const struct entry *entry);
 
 /* The first row with a fault, or NULL. */
 const struct row *entry_first_fault(const struct entry *entry);

@@ -3,18 +3,28 @@
 #include "util/files.h"
 #include <string.h>
 
+const struct output_kind results_file = {"a results file",
+                                         "\\{\\s*\"schema\": ?\\d+,\\s*\"version\":"};
+static const struct output_kind csv_file = {"a results.csv", "allocator,trace,bits,valid,"};
+
 bool save_prepare(const char *folder, GError **error)
 {
     return folder_prepare_output(folder, error) &&
-           file_prepare_output(path_join(folder, "results.json"), error) &&
-           file_prepare_output(path_join(folder, "results.csv"), error);
+           output_check(path_join(folder, "results.json"), &results_file, error) &&
+           output_check(path_join(folder, "results.csv"), &csv_file, error);
+}
+
+bool save_json(const struct results *results, const char *folder, GError **error)
+{
+    g_autofree char *text = results_to_json(results, folder);
+    g_autoptr(GString) json = g_string_new(text);
+    return output_write(path_join(folder, "results.json"), &results_file, json, error);
 }
 
 bool save_results(const struct results *results, const char *folder, GError **error)
 {
-    g_autofree char *json = results_to_json(results, folder);
     g_autoptr(GString) csv = g_string_new(NULL);
     csv_add_results(csv, results);
-    return file_write(path_join(folder, "results.json"), json, strlen(json), error) &&
-           file_write(path_join(folder, "results.csv"), csv->str, csv->len, error);
+    return save_json(results, folder, error) &&
+           output_write(path_join(folder, "results.csv"), &csv_file, csv, error);
 }

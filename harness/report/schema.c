@@ -53,7 +53,7 @@ static void clear(const struct schema *schema, void *object)
         if (field->type == FIELD_LIST)
             list_each (void, item, value->list)
                 schema_free(field->schema, item);
-        if (field->type == FIELD_LIST || field->type == FIELD_NAMES)
+        if (field->type == FIELD_LIST || field->type == FIELD_NAMES || field->type == FIELD_PAIRS)
             g_clear_pointer(&value->list, g_ptr_array_unref);
         else if (field->type == FIELD_REALS)
             g_clear_pointer(&value->reals, g_array_unref);
@@ -97,6 +97,16 @@ static json_t *array_to_json(const struct field *field, const union value *value
     return array;
 }
 
+static json_t *pairs_to_json(const GPtrArray *pairs)
+{
+    json_t *object = json_object();
+    list_each (const char, pair, pairs) {
+        g_auto(GStrv) halves = g_strsplit(text_name(pair), "=", 2);
+        json_object_set_new(object, halves[0], json_string(halves[1]));
+    }
+    return object;
+}
+
 static json_t *field_to_json(const struct field *field, const void *object, const char *folder)
 {
     const union value *value = value_of(object, field);
@@ -112,6 +122,8 @@ static json_t *field_to_json(const struct field *field, const void *object, cons
         return value->whole >= 0 ? json_integer(value->whole) : NULL;
     case FIELD_REAL:
         return real_to_json(value->real);
+    case FIELD_PAIRS:
+        return value->list ? pairs_to_json(value->list) : NULL;
     case FIELD_STRUCT:
         return object_to_json(field->schema, value, folder);
     case FIELD_OPTIONAL:
@@ -179,6 +191,21 @@ static bool read_array(const struct field *field, const json_t *json, const char
     return expect(json_is_array(json), "an array", error);
 }
 
+static bool read_pairs(const json_t *json, union value *value, GError **error)
+{
+    const char *key = NULL;
+    const json_t *item = NULL;
+    value->list = g_ptr_array_new();
+    json_object_foreach((json_t *)json, key, item)
+    {
+        if (!expect(json_is_string(item) && *key && !strchr(key, '='), "names, each with a string",
+                    error))
+            return false;
+        list_add(value->list, text_name(text_format("%s=%s", key, json_string_value(item))));
+    }
+    return expect(json_is_object(json), "an object", error);
+}
+
 static const char *read_text(enum field_type type, const char *text, const char *folder)
 {
     if (type != FIELD_PATH)
@@ -211,6 +238,8 @@ static bool read_field(const struct field *field, const json_t *json, const char
     case FIELD_REAL:
         value->real = json_number_value(json);
         return expect(json_is_number(json), "a number", error);
+    case FIELD_PAIRS:
+        return read_pairs(json, value, error);
     case FIELD_STRUCT:
         return schema_read(field->schema, json, folder, value, error);
     case FIELD_OPTIONAL:

@@ -15,6 +15,7 @@ enum field_type {
     FIELD_REAL,     /* double; NAN */
     FIELD_REALS,    /* GArray * of double; NULL */
     FIELD_NAMES,    /* GPtrArray * of const char *; NULL */
+    FIELD_PAIRS,    /* GPtrArray * of "KEY=VALUE"; NULL. In JSON it is an object */
     FIELD_STRUCT,   /* an embedded struct */
     FIELD_OPTIONAL, /* a pointer to a struct; NULL */
     FIELD_LIST,     /* GPtrArray * of structs; never null */

@@ -15,9 +15,9 @@ const char *view_heading(const struct results *results)
     list_each (const struct row, row, first->traces)
         ops += (uint64_t)row->ops;
     guint count = results->traces->len;
-    return text_format("Traces: %s (%s%s requests). Scoring: %s. CPU: %s.", results->suite,
-                       count > 1 ? text_format("%u traces, ", count) : "", text_count(ops),
-                       results->scoring.name,
+    return text_format("Traces: %s (%s%s). Scoring: %s. CPU: %s.", results->suite,
+                       count > 1 ? text_format("%u traces, ", count) : "",
+                       text_counted(ops, "request"), results->scoring.name,
                        results->machine.cpu ? results->machine.cpu : "unknown");
 }
 
@@ -39,23 +39,11 @@ static int compare_entries(const void *a, const void *b)
     return 0;
 }
 
-static GPtrArray *by_rank(const struct results *results)
+GPtrArray *view_ranked(const struct results *results)
 {
     GPtrArray *sorted = g_ptr_array_copy(results->allocators, NULL, NULL);
     g_ptr_array_sort(sorted, compare_entries);
     return sorted;
-}
-
-GPtrArray *view_ranked(const struct results *results)
-{
-    g_autoptr(GPtrArray) sorted = by_rank(results);
-    GPtrArray *grouped = g_ptr_array_new();
-    list_each (const struct entry, leader, sorted)
-        if (!g_ptr_array_find(grouped, leader, NULL))
-            list_each (const struct entry, entry, sorted)
-                if (entry->family == leader->family)
-                    list_add(grouped, entry);
-    return grouped;
 }
 
 static const char *index_cell(const struct entry *entry)
@@ -91,13 +79,11 @@ static const char *ties_cell(const struct results *results, const GPtrArray *sor
 
 struct table *view_ranking(const struct results *results)
 {
-    g_autoptr(GPtrArray) sorted = by_rank(results);
-    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    g_autoptr(GPtrArray) sorted = view_ranked(results);
     struct table *table = table_new("rlrrlrrrrl", "#", "allocator", "bits", "util", "", "Kops",
                                     "+/-", "perf index", "static", "speed ties");
-    list_each (const struct entry, entry, grouped) {
-        guint rank = 0;
-        g_ptr_array_find(sorted, entry, &rank);
+    for (guint rank = 0; rank < sorted->len; rank++) {
+        const struct entry *entry = sorted->pdata[rank];
         table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,
                   text_format("%" PRId64, entry->bits), cell_percent(entry->util),
                   entry_is_resident(entry) ? "resident" : "",
@@ -120,6 +106,7 @@ static const char *remarks_cell(const struct trace_source *source, const struct 
         list_add(remarks, text_format("fault: %s", row->fault->kind));
     list_add(remarks, source->weight <= WEIGHT_SPEED ? weights[source->weight] : NULL);
     list_add(remarks, row->util_coarse ? "util is mostly page rounding" : NULL);
+    list_add(remarks, row->timed_in_check ? "timed in its check" : NULL);
     for (guint i = 0; row->emulated && i < row->emulated->len; i++)
         list_add(remarks, text_format("%s emulated", (const char *)row->emulated->pdata[i]));
     g_ptr_array_add(remarks, NULL);
@@ -148,9 +135,9 @@ struct table *view_traces(const struct results *results, const struct entry *ent
 
 struct table *view_latency(const struct results *results)
 {
-    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    g_autoptr(GPtrArray) ranked = view_ranked(results);
     struct table *table = NULL;
-    list_each (const struct entry, entry, grouped)
+    list_each (const struct entry, entry, ranked)
         list_each (const struct latency, latency, entry->latency) {
             if (!table)
                 table = table_new("llrrrr", "allocator", "request", "count", "median ns", "99% ns",
@@ -163,6 +150,18 @@ struct table *view_latency(const struct results *results)
     return table;
 }
 
+const char *view_checked_time(const struct entry *entry)
+{
+    unsigned count = 0;
+    list_each (const struct row, row, entry->traces)
+        count += row->timed_in_check;
+    return count ? text_format(
+                       "%s does less work when nothing writes its payloads, so on %s its time "
+                       "is that of the checked pass.",
+                       entry->name, text_counted(count, "trace"))
+                 : NULL;
+}
+
 static void note_entry(const struct results *results, const struct entry *entry, GPtrArray *notes)
 {
     if (entry->startup_bytes >= 0 && entry->served_by)
@@ -170,6 +169,9 @@ static void note_entry(const struct results *results, const struct entry *entry,
                  text_format("%s is served by %s; %s were resident before the first request.",
                              entry->name, entry->served_by,
                              text_size((uint64_t)entry->startup_bytes)));
+    if (*entry_settings_text(entry))
+        list_add(notes, text_format("%s ran with %s.", entry->name, entry_settings_text(entry)));
+    list_add(notes, view_checked_time(entry));
     if (entry->valid && !entry->perf_index && !entry_is_resident(entry) &&
         !isnan(entry->kops * entry->util * results->scoring.kops_max))
         list_add(notes,
@@ -256,10 +258,10 @@ void view_faults(const struct entry *entry, GString *out)
 
 void view_as_text(const struct results *results, bool verbose, GString *out)
 {
-    g_autoptr(GPtrArray) grouped = view_ranked(results);
+    g_autoptr(GPtrArray) ranked = view_ranked(results);
     g_autoptr(GPtrArray) notes = view_notes(results);
     g_string_append_printf(out, "%s\n", view_heading(results));
-    list_each (const struct entry, entry, grouped) {
+    list_each (const struct entry, entry, ranked) {
         if (verbose) {
             g_string_append_printf(out, "\n%s, %" PRId64 " bit\n", entry->name, entry->bits);
             table_as_text(view_traces(results, entry), out);

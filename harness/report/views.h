@@ -6,7 +6,7 @@
 /* Names the traces, the scoring and the machine. */
 const char *view_heading(const struct results *results);
 
-/* Best first, with each family kept together. */
+/* Best first. */
 GPtrArray *view_ranked(const struct results *results);
 
 struct table *view_ranking(const struct results *results);
@@ -17,6 +17,9 @@ struct table *view_latency(const struct results *results);
 
 /* The sentences that a reader needs in order to judge the ranking. */
 GPtrArray *view_notes(const struct results *results);
+
+/* One of them: why some of its times are those of its checks. NULL if none is. */
+const char *view_checked_time(const struct entry *entry);
 
 /* Appends a fault in full, as plain lines. */
 void view_fault(const struct fault *fault, GString *out);

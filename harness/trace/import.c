@@ -67,7 +67,7 @@ static void describe_losses(const struct importer *importer, GString *losses)
             "gives each its own log\n",
             text_count(log->foreign_count));
     if (importer->bad_line)
-        g_string_append_printf(losses, "the last line, %u, is cut short and left out\n",
+        g_string_append_printf(losses, "the last line, %u, is cut short or unknown, and left out\n",
                                importer->bad_number);
     if (log->open_count)
         g_string_append_printf(losses, "calls with no result that are left out: %u\n",

@@ -1,12 +1,15 @@
 #include "trace/lines.h"
 #include "util/error.h"
 #include "util/files.h"
+#include "util/output.h"
+#include "util/shortage.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { CHUNK = 1 << 17, MEASURE_AFTER = 32 << 20 };
 
@@ -51,7 +54,8 @@ static bool source_open(struct source **out, const char *path, GError **error)
     struct stat status;
     source->fd = open(path, O_RDONLY | O_CLOEXEC);
     if (source->fd < 0 || fstat(source->fd, &status) != 0)
-        return fail(error, "%s; check the path", g_strerror(errno));
+        return fail(error, "%s", shortage_explain(errno, "check the path"));
+    output_spare(path);
     if ((uint64_t)status.st_size > LINES_MAX_BYTES)
         return too_long(error);
     if (!refill(source, error))
@@ -61,8 +65,19 @@ static bool source_open(struct source **out, const char *path, GError **error)
     magic = GUINT32_FROM_LE(magic);
     if (magic == ZSTD_MAGICNUMBER ||
         (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
-        source->zstd = ZSTD_createDStream();
+        require((source->zstd = ZSTD_createDStream()), "cannot unpack a trace");
     return true;
+}
+
+static bool cannot_unpack(size_t status, GError **error)
+{
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return fail(error, "%s", shortage_explain(ENOMEM, NULL));
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return fail(error, "its zstd window is above 128 MiB, which is the limit; compress it "
+                           "again without --long");
+    return fail(error, "its zstd data is damaged (%s); copy or compress it again",
+                ZSTD_isError(status) ? ZSTD_getErrorName(status) : "cut short");
 }
 
 /* Gives up to CHUNK bytes of text, and none only at the end. */
@@ -78,8 +93,7 @@ static bool source_read(struct source *source, char *text, size_t *length, GErro
         } else if (input->size || source->is_mid_frame) {
             size_t status = ZSTD_decompressStream(source->zstd, &output, input);
             if (ZSTD_isError(status) || (status && !input->size && !output.pos))
-                return fail(error, "its zstd data is damaged (%s); copy or compress it again",
-                            ZSTD_isError(status) ? ZSTD_getErrorName(status) : "cut short");
+                return cannot_unpack(status, error);
             source->is_mid_frame = status != 0;
         }
     } while (!output.pos && input->size);

@@ -164,9 +164,10 @@ static bool check_counts(const struct reader *reader, const char *path, GError *
     if (reader->header_count == HEADER_NUMBERS &&
         (found < promised || found > promised + 1 || (found && !promised)))
         return fail(error,
-                    "%s: the header promises %" PRIu64 " requests and the file %s %" PRIu64
+                    "%s: the header promises %s and the file %s %" PRIu64
                     "; correct the header's third number, or remove the header",
-                    path, promised, found < promised ? "ends after" : "has", found);
+                    path, text_counted(promised, "request"),
+                    found < promised ? "ends after" : "has", found);
     if (!found)
         return fail(error, "%s: there are no requests in it; add lines such as \"a 0 16\"", path);
     if (reader->header_count && found > promised)

@@ -1,5 +1,6 @@
 #include "trace/trace.h"
 #include "util/error.h"
+#include "util/files.h"
 #include "util/map.h"
 #include "util/random.h"
 #include <errno.h>
@@ -56,17 +57,13 @@ uint32_t trace_line(const struct trace *trace, uint32_t op)
     return mark->line + (op - mark->op);
 }
 
-static void require(bool succeeded)
-{
-    if (!succeeded)
-        fatal("cannot hold a trace in memory", g_strerror(errno));
-}
+#define NO_ROOM "cannot hold a trace in memory"
 
 struct trace_builder *trace_builder_new(void)
 {
     struct trace *trace = g_new0(struct trace, 1);
     trace->fd = memfd_create("trace", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    require(trace->fd >= 0);
+    require(trace->fd >= 0, NO_ROOM);
     trace->ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     trace->line_marks = g_array_new(FALSE, FALSE, sizeof(struct line_mark));
     struct trace_builder *builder = g_new0(struct trace_builder, 1);
@@ -80,7 +77,7 @@ struct trace_builder *trace_builder_new(void)
 static void flush(struct trace_builder *builder)
 {
     size_t bytes = builder->pending_count * sizeof(struct op);
-    require(write(builder->trace->fd, builder->pending, bytes) == (ssize_t)bytes);
+    require(file_write_all(builder->trace->fd, builder->pending, bytes), NO_ROOM);
     builder->pending_count = 0;
 }
 
@@ -140,6 +137,8 @@ static void account(struct trace_builder *builder, const struct op *op)
         trace->peak_bytes = builder->live_bytes;
         trace->peak_op = trace->op_count;
     }
+    trace->largest_bytes = MAX(trace->largest_bytes, op->size);
+    trace->requested_bytes += (double)(int64_t)op->size;
     trace->kinds |= 1u << op->kind;
     /* Baselines store this hash: a change to it, or to how slots are chosen, outdates them. */
     uint64_t shape = (uint64_t)op->slot << 16 | (uint64_t)op->align_log2 << 8 | op->kind;
@@ -192,11 +191,12 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     struct trace *trace = builder->trace;
     flush(builder);
     trace->slot_count = builder->slot_sizes->len;
-    require(ftruncate(trace->fd, (off_t)mapped_bytes(trace)) == 0);
+    require(ftruncate(trace->fd, (off_t)mapped_bytes(trace)) == 0, NO_ROOM);
     /* Sealed, it cannot be changed by one allocator for the next. */
-    require(fcntl(trace->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0);
+    require(fcntl(trace->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0,
+            NO_ROOM);
     trace->ops = mmap(NULL, mapped_bytes(trace), PROT_READ, MAP_PRIVATE, trace->fd, 0);
-    require(trace->ops != MAP_FAILED);
+    require(trace->ops != MAP_FAILED, NO_ROOM);
     map_clear(&builder->slot_of);
     g_array_unref(builder->slot_sizes);
     g_array_unref(builder->spare_slots);

@@ -25,8 +25,9 @@ struct trace {
     uint32_t op_count, slot_count;
     uint32_t kinds; /* a bit for each enum op_kind that occurs */
     uint32_t peak_op;
-    uint64_t peak_bytes;
-    uint64_t hash; /* of the requests, not of their spelling or ids */
+    uint64_t peak_bytes, largest_bytes;
+    double requested_bytes; /* by all requests together */
+    uint64_t hash;          /* of the requests, not of their spelling or ids */
 
     GArray *ids, *line_marks; /* private */
 };

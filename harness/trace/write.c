@@ -1,12 +1,16 @@
 #include "trace/write.h"
 #include "util/error.h"
 #include "util/files.h"
+#include "util/shortage.h"
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <zstd.h>
 
 enum { LINE_BYTES = 80 }; /* the longest request, and the 8 bytes that spelling may overrun */
+
+const struct output_kind trace_file = {"a trace", "# bench-trace \\d+\n|1\n\\d+\n\\d+\n1\n"};
 
 /* A number below 10^8 as a digit in each byte, the first in the lowest. Each step halves every
  * field by one multiplication: printf, or a loop, would take most of a recording's time. */
@@ -83,7 +87,7 @@ enum { PACK_BYTES = 1 << 20 };
 static void pack(struct trace_writer *writer, GString *text, GString *packed, ZSTD_EndDirective end)
 {
     if (!writer->zstd) {
-        writer->zstd = ZSTD_createCCtx();
+        require((writer->zstd = ZSTD_createCCtx()), "cannot compress a trace");
         ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
         /* A long trace is compressed on a second thread, if this libzstd has threads. */
         ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_nbWorkers, end == ZSTD_e_continue);
@@ -95,7 +99,7 @@ static void pack(struct trace_writer *writer, GString *text, GString *packed, ZS
         ZSTD_outBuffer output = {chunk, sizeof chunk, 0};
         left = ZSTD_compressStream2(writer->zstd, &output, &input, end);
         if (ZSTD_isError(left))
-            fatal("cannot compress a trace", ZSTD_getErrorName(left));
+            fatal("cannot compress a trace", shortage_explain(ENOMEM, NULL));
         g_string_append_len(packed, chunk, (gssize)output.pos);
     }
     g_string_truncate(text, 0);
@@ -140,7 +144,7 @@ static bool save(struct trace_writer *writer, GString *header, const char *path,
     }
     g_string_prepend_len(whole, header->str, (gssize)header->len);
     if (path)
-        return file_write(path, whole->str, whole->len, error);
+        return output_write(path, &trace_file, whole, error);
     fwrite(whole->str, 1, whole->len, stdout);
     return true;
 }

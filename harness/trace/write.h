@@ -1,11 +1,14 @@
 /* write.h - spells a trace out as a file. */
 #pragma once
 #include "trace/trace.h"
+#include "util/output.h"
 
 enum trace_style {
     TRACE_NATIVE, /* "# bench-trace 1", then the requests */
     TRACE_COURSE, /* the 2002 edition's header; the ids should count up from 0 */
 };
+
+extern const struct output_kind trace_file;
 
 /* Appends one request and a newline. */
 void trace_append_request(GString *text, struct request request);

@@ -1,6 +1,8 @@
 #include "util/error.h"
 #include "util/progress.h"
+#include "util/shortage.h"
 #include "util/text.h"
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -27,4 +29,10 @@ _Noreturn void fatal(const char *what, const char *reason)
 {
     note("%s: %s", what, reason);
     _exit(STATUS_USAGE);
+}
+
+void require(bool succeeded, const char *otherwise)
+{
+    if (!succeeded)
+        fatal(otherwise, shortage_explain(errno, NULL));
 }

@@ -14,5 +14,8 @@ void error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* For a machine that has run out of memory, descriptors or processes: prints and exits with 2. */
 _Noreturn void fatal(const char *what, const char *reason);
 
+/* Unless a system call has succeeded, that with errno's reason. */
+void require(bool succeeded, const char *otherwise);
+
 /* Prints "bench: ..." on stderr. */
 void note(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,9 +1,12 @@
 #include "util/files.h"
 #include "util/error.h"
+#include "util/shortage.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *path_folder(const char *path) { return text_take(g_path_get_dirname(path)); }
@@ -55,8 +58,10 @@ GPtrArray *folder_list(const char *folder, GError **error)
 {
     g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
     if (!dir) {
+        int number = errno;
+        shortage_exit_on(number, folder);
         error_set(error, "cannot read the folder %s: %s; check the path", folder,
-                  g_strerror(errno));
+                  g_strerror(number));
         return NULL;
     }
     GPtrArray *names = g_ptr_array_new();
@@ -76,18 +81,33 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void folder_remove(const char *folder) { nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
 
-static bool is_stream(const char *path)
+GString *file_read(const char *path)
 {
-    return g_file_test(path, G_FILE_TEST_EXISTS) && !path_is_file(path) && !path_is_folder(path);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    GString *bytes = g_string_new(NULL);
+    char chunk[1 << 16];
+    ssize_t got = -1;
+    while (fd >= 0 && (got = read(fd, chunk, sizeof chunk)) > 0)
+        g_string_append_len(bytes, chunk, got);
+    int number = errno;
+    if (fd >= 0)
+        close(fd);
+    if (got == 0)
+        return bytes;
+    shortage_exit_on(number, path);
+    g_string_free(bytes, TRUE);
+    errno = number;
+    return NULL;
 }
 
-static bool cannot_write(const char *path, GError **error)
+bool file_cannot_write(const char *path, GError **error)
 {
-    return fail(error, "cannot write to %s: %s; choose another place", path, g_strerror(errno));
+    return fail(error, "cannot write to %s: %s", path,
+                shortage_explain(errno, "choose another place"));
 }
 
 /* access() says yes to root even in /proc, so really make a file. */
-static bool can_create_in(const char *folder)
+bool folder_is_writable(const char *folder)
 {
     g_autofree char *probe = g_build_filename(folder, ".bench-XXXXXX", NULL);
     int fd = g_mkstemp(probe);
@@ -96,23 +116,44 @@ static bool can_create_in(const char *folder)
 
 bool folder_prepare_output(const char *folder, GError **error)
 {
-    return (g_mkdir_with_parents(folder, 0777) == 0 && can_create_in(folder)) ||
-           cannot_write(folder, error);
+    return (g_mkdir_with_parents(folder, 0777) == 0 && folder_is_writable(folder)) ||
+           file_cannot_write(folder, error);
 }
 
-bool file_prepare_output(const char *path, GError **error)
+bool file_write_all(int fd, const void *bytes, size_t length)
 {
-    if (path_is_folder(path))
-        return fail(error, "%s is a folder; name a file", path);
-    return is_stream(path) || can_create_in(path_folder(path_absolute(path))) ||
-           cannot_write(path, error);
+    ssize_t written = 0;
+    for (size_t done = 0; done < length; done += (size_t)written)
+        if ((written = write(fd, (const char *)bytes + done, length - done)) < 0)
+            return false;
+    return true;
 }
 
-bool file_write(const char *path, const char *bytes, size_t length, GError **error)
+/* Only root can give a file away. Under another group, the old group's rights would be a leak. */
+static bool take_over(int fd, const struct stat *old)
 {
-    if (!is_stream(path))
-        return g_file_set_contents(path_absolute(path), bytes, (gssize)length, error);
-    FILE *stream = fopen(path, "we");
-    bool written = stream && fwrite(bytes, 1, length, stream) == length;
-    return (stream && fclose(stream) == 0 && written) || cannot_write(path, error);
+    bool has_group =
+        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+    /* Some file systems have no modes, and refuse. The new file then stays as private as it began.
+     */
+    fchmod(fd, old->st_mode & (has_group ? 0777 : 0707));
+    return fsync(fd) == 0;
+}
+
+/* g_file_set_contents would reset the mode and owner. */
+bool file_replace(const char *path, const char *bytes, size_t length, GError **error)
+{
+    const char *target = path_absolute(path);
+    struct stat old;
+    bool exists = stat(target, &old) == 0;
+    g_autofree char *fresh = g_build_filename(path_folder(target), ".bench-XXXXXX", NULL);
+    int fd = g_mkstemp_full(fresh, O_WRONLY | O_CLOEXEC, exists ? 0600 : 0666);
+    if (fd < 0)
+        return file_cannot_write(path, error);
+    bool is_whole = file_write_all(fd, bytes, length) && (!exists || take_over(fd, &old));
+    if (close(fd) == 0 && is_whole && rename(fresh, target) == 0)
+        return true;
+    file_cannot_write(path, error);
+    unlink(fresh);
+    return false;
 }

@@ -26,9 +26,18 @@ GPtrArray *folder_list(const char *folder, GError **error);
 /* Removes a folder and all in it, following no link. */
 void folder_remove(const char *folder);
 
-/* Call these before long work. The first makes the folder if it is missing. */
+/* Makes the folder if it is missing, and fails unless files can be made in it. */
 bool folder_prepare_output(const char *folder, GError **error);
-bool file_prepare_output(const char *path, GError **error);
+bool folder_is_writable(const char *folder);
 
-/* Replaces the file atomically. A device or pipe, such as /dev/stdout, is written directly. */
-bool file_write(const char *path, const char *bytes, size_t length, GError **error);
+/* All of a file, or NULL with errno set. A shortage of the machine ends the program instead. */
+GString *file_read(const char *path);
+
+/* Replaces the file atomically, whatever it holds. For users' folders, see output.h. */
+bool file_replace(const char *path, const char *bytes, size_t length, GError **error);
+
+/* Sets the error from errno, and is false. */
+bool file_cannot_write(const char *path, GError **error);
+
+/* write(), until all is written or errno says why not. */
+bool file_write_all(int fd, const void *bytes, size_t length);

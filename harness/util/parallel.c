@@ -1,4 +1,5 @@
 #include "util/parallel.h"
+#include "util/list.h"
 #include <glib.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -24,15 +25,20 @@ static void *drain(void *data)
     return NULL;
 }
 
+size_t parallel_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+}
+
 void parallel_for(size_t count, void (*job)(size_t index, void *context), void *context)
 {
     struct queue queue = {.count = count, .job = job, .context = context};
-    cpu_set_t allowed;
-    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+    size_t wanted = is_in_job ? 1 : MIN(parallel_cores(), count);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
-    for (size_t i = 1; i < MIN(cores, count) && !is_in_job; i++)
-        g_ptr_array_add(threads, g_thread_new(NULL, drain, &queue));
+    for (size_t i = 1; i < wanted; i++) /* fewer will do, if the machine has no more */
+        list_add(threads, g_thread_try_new(NULL, drain, &queue, NULL));
     drain(&queue);
-    for (guint i = 0; i < threads->len; i++)
-        g_thread_join(threads->pdata[i]);
+    list_each (GThread, thread, threads)
+        g_thread_join(thread);
 }

@@ -55,6 +55,11 @@ const char *text_count(uint64_t count)
     return text_take(g_string_free(text, FALSE));
 }
 
+const char *text_counted(uint64_t count, const char *noun)
+{
+    return text_format("%s %s%s", text_count(count), noun, count == 1 ? "" : "s");
+}
+
 const char *text_size(uint64_t bytes)
 {
     static const char units[] = "KMGTPE";

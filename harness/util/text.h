@@ -27,3 +27,6 @@ bool text_parse_size(const char *text, uint64_t *bytes);
 
 /* `name`, or "name#2" and so on if `taken` has it. The result is added to `taken`. */
 const char *text_distinct(GHashTable *taken, const char *name);
+
+/* "1 trace" or "1,200 traces". */
+const char *text_counted(uint64_t count, const char *noun);

@@ -1,8 +1,12 @@
 #include "util/tool.h"
 #include "util/clock.h"
 #include "util/error.h"
+#include "util/shortage.h"
+#include "util/text.h"
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,13 +45,19 @@ bool tool_run(GPtrArray *argv, const char *folder, struct tool_run *run, GError 
     struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
     GPid pid = 0;
     g_ptr_array_add(argv, NULL);
+    /* What it says is read here, and kept in results. */
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LANGUAGE", "C", TRUE);
+    errno = 0;
     bool started = g_spawn_async_with_pipes(
-        folder, (char **)argv->pdata, NULL,
+        folder, (char **)argv->pdata, environment,
         G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL, &pid,
         NULL, &pipes[0].fd, &pipes[1].fd, error);
+    int number = errno;
     g_ptr_array_set_size(argv, (gint)argv->len - 1);
-    if (!started)
+    if (!started) {
+        shortage_exit_on(number, text_format("cannot run %s", (const char *)argv->pdata[0]));
         return false;
+    }
 
     GString *texts[] = {run->out = g_string_new(NULL), run->err = g_string_new(NULL)};
     uint64_t deadline_ns = clock_now_ns() + LIMIT_SECONDS * UINT64_C(1000000000);

@@ -2,11 +2,14 @@
 #include "worker/fault.h"
 #include "worker/foreign.h"
 #include "worker/heap.h"
+#include "worker/pattern.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct allocator allocator;
 
@@ -38,8 +41,13 @@ static void *require(const char *name)
 
 static void *emulate_calloc(size_t count, size_t size)
 {
-    void *payload = allocator.malloc(count * size);
-    return payload ? memset(payload, 0, count * size) : NULL;
+    size_t bytes = count * size;
+    char *payload = allocator.malloc(bytes);
+    harness_enter();
+    if (payload && !(pattern_gap(bytes) && heap_zero_pages(payload, bytes)))
+        memset(payload, 0, bytes);
+    harness_leave();
+    return payload;
 }
 
 static size_t slack_for(uint64_t alignment)
@@ -176,22 +184,24 @@ void allocator_begin_pass(void)
     progress->stage = STAGE_REQUEST;
 }
 
-/* The lab's checkers disagree on whether 0 means sound, and many are stubs. So the answer for the
- * first, empty heap is taken to mean sound, and only another answer is a fault. */
-static bool lab_checker_objects(void)
+/* A bool is true for a sound heap, and a negative number never is. Beyond that the labs disagree on
+ * what an int means, so the answer for the first, empty heap is taken to mean sound. */
+static const char *lab_checker_objection(void)
 {
     static bool asked, sound;
-    bool answer = false;
-    if (job.checker == CHECKER_BOOL)
-        answer = ((bool (*)(int))checker_function)(0);
-    else if (job.checker == CHECKER_INT)
-        answer = ((int (*)(int))checker_function)(0) != 0;
-    else
+    if (job.checker == CHECKER_VOID) {
         ((void (*)(int))checker_function)(0);
+        return NULL;
+    }
+    if (job.checker == CHECKER_BOOL)
+        return ((bool (*)(int))checker_function)(0) ? NULL : "it returned false";
+    int answer = ((int (*)(int))checker_function)(0);
+    if (answer < 0)
+        return "it returned a negative number";
     if (!asked)
         sound = answer;
     asked = true;
-    return answer != sound;
+    return (answer != 0) == sound ? NULL : "its answer is not the one it gave for the empty heap";
 }
 
 void allocator_check_heap(void)
@@ -199,13 +209,11 @@ void allocator_check_heap(void)
     if (!checker_function)
         return;
     mailbox->progress.stage = STAGE_HEAP_CHECK;
-    if (job.checker == CHECKER_TEXT) {
-        const char *broken_rule = ((const char *(*)(void))checker_function)();
-        if (broken_rule)
-            fault_raise(FAULT_HEAP_CHECK, broken_rule);
-    } else if (lab_checker_objects()) {
-        fault_raise(FAULT_HEAP_CHECK, "its answer is not the one it gave for the empty heap");
-    }
+    const char *objection = job.checker == CHECKER_TEXT
+                                ? ((const char *(*)(void))checker_function)()
+                                : lab_checker_objection();
+    if (objection)
+        fault_raise(FAULT_HEAP_CHECK, objection);
     mailbox->progress.stage = STAGE_REQUEST;
 }
 
@@ -223,4 +231,23 @@ uint64_t allocator_block_alignment(const struct op *op)
         alignment = 2 * sizeof(size_t);
     uint64_t asked = UINT64_C(1) << op->align_log2;
     return allocator.memalign != emulate_memalign && asked > alignment ? asked : alignment;
+}
+
+/* An allocator that asks the system for memory may be refused it, and then has no other answer. */
+_Noreturn void allocator_returned_null(const struct op *op)
+{
+    enum { SLACK_BYTES = 64 << 20 };
+    errno = ENOMEM;
+    if (job.interface == INTERFACE_LIBC &&
+        (op->size > SIZE_MAX / 2 ||
+         mmap(NULL, (size_t)op->size + SLACK_BYTES, PROT_READ | PROT_WRITE,
+              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED))
+        fault_give_up("the system refuses the memory that the trace asks for");
+    fault_raise(FAULT_NULL, NULL);
+}
+
+void allocator_free_leftover(void *payload)
+{
+    mailbox->progress.leftovers++;
+    allocator.free(payload);
 }

@@ -28,6 +28,12 @@ void allocator_check_heap(void);
 uint64_t allocator_block_size(const struct op *op);
 uint64_t allocator_block_alignment(const struct op *op);
 
+/* Ends the worker, for a request above 0 bytes that got no block. */
+_Noreturn void allocator_returned_null(const struct op *op);
+
+/* Frees a block that the trace left live. */
+void allocator_free_leftover(void *payload);
+
 /* Makes one request, given what its slot holds, and returns what the slot holds next. Every pass,
  * checked or timed, goes through here. The size must fit a size_t. */
 static inline __attribute__((always_inline)) void *allocator_request(const struct allocator *from,

@@ -1,11 +1,11 @@
 #include "worker/check.h"
-#include "util/clock.h"
 #include "worker/allocator.h"
 #include "worker/fault.h"
 #include "worker/heap.h"
 #include "worker/pattern.h"
 #include "worker/resident.h"
 #include "worker/shadow.h"
+#include "worker/stopwatch.h"
 #include <signal.h>
 
 struct block {
@@ -15,7 +15,7 @@ struct block {
 };
 
 static struct block *blocks;
-static uint64_t unwritten_bytes; /* in the middles of huge live blocks */
+static uint64_t (*heap_extent)(void) = heap_bytes;
 
 static bool is_simulated(void) { return job.interface == INTERFACE_LAB; }
 
@@ -42,7 +42,7 @@ static void claim(const struct op *op, const struct block *fresh, size_t held)
 {
     uint64_t address = (uintptr_t)fresh->payload, alignment = allocator_block_alignment(op);
     uint64_t low = is_simulated() ? heap_base() : 0;
-    uint64_t room = is_simulated() ? heap_bytes() : UINT64_C(1) << (sizeof(void *) == 8 ? 48 : 32);
+    uint64_t room = is_simulated() ? heap_extent() : UINT64_C(1) << (sizeof(void *) == 8 ? 48 : 32);
     mailbox->fault.address = address;
     if (address & (alignment - 1))
         blame(FAULT_MISALIGNED, fresh, alignment);
@@ -53,14 +53,13 @@ static void claim(const struct op *op, const struct block *fresh, size_t held)
     held = (held + job.alignment - 1) & ~(size_t)(job.alignment - 1);
     if (fresh->size > held && !shadow_claim(address + held, fresh->size - held))
         blame_overlap(fresh);
-    unwritten_bytes += pattern_gap(fresh->size);
 }
 
 static void release(struct block *block, bool keeps_claim)
 {
     if (block->payload && block->size && !keeps_claim)
         shadow_release((uintptr_t)block->payload, block->size);
-    unwritten_bytes -= pattern_gap(block->size);
+
     *block = (struct block){0};
 }
 
@@ -86,34 +85,60 @@ static void fill(const struct op *op, const struct block *old, const struct bloc
     }
     pattern_write(pattern_for(fresh->origin), fresh->payload, fresh->size,
                   pattern_gap(old->size) ? 0 : kept);
+    for (size_t at = 0; job.fills_huge_blocks && at < pattern_gap(fresh->size); at += 4096)
+        fresh->payload[PATTERN_END + at] = 1;
 }
 
-/* What a realloc keeps is read once, afterwards. `bench` tells earlier damage from a bad copy by
- * replaying with a watch on the byte. */
-static void check_request(const struct op *op, uint32_t index, bool with_payloads)
+static char *make_request(const struct op *op, uint32_t index, char *old, bool is_clocked)
 {
-    struct block *slot = &blocks[op->slot], old = *slot;
     if (op->size > SIZE_MAX)
         fault_raise(FAULT_NULL, "the size does not fit this word size");
-    if (with_payloads && op->size < old.size)
-        expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.size);
-
     if (index == job.stop_op && mailbox->progress.pass == job.stop_pass)
         raise(SIGTRAP);
-    char *payload = allocator_request(&allocator, op, old.payload);
+    harness_leave();
+    if (is_clocked)
+        stopwatch_start();
+    char *payload = allocator_request(&allocator, op, old);
+    if (is_clocked)
+        mailbox->requests_ns += stopwatch_stop_ns();
+    harness_enter();
+    if (!payload && op->size)
+        allocator_returned_null(op);
+    return payload;
+}
+
+/* Puts what a request returned in its slot, if the address is sound. */
+static void check_address(const struct op *op, uint32_t index, char *payload)
+{
+    struct block *slot = &blocks[op->slot], old = *slot;
     bool grew_in_place = payload == old.payload && op->size >= old.size;
     release(slot, grew_in_place);
-    if (!payload) {
-        if (op->size)
-            fault_raise(FAULT_NULL, NULL);
+    if (!payload)
         return;
-    }
     struct block fresh = {payload, (size_t)allocator_block_size(op),
                           old.payload ? old.origin : index, index};
     claim(op, &fresh, grew_in_place ? old.size : 0);
     *slot = fresh;
-    if (with_payloads)
-        fill(op, &old, &fresh);
+}
+
+/* What a realloc keeps is read once, afterwards. `bench` tells earlier damage from a bad copy by
+ * replaying with a watch on the byte. */
+static void check_payload(const struct op *op, uint32_t index)
+{
+    const struct block *slot = &blocks[op->slot], old = *slot;
+    if (op->size < old.size)
+        expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.size);
+    check_address(op, index, make_request(op, index, old.payload, job.clocks_requests));
+    if (slot->payload)
+        fill(op, &old, slot);
+}
+
+/* A peak is likely where the live bytes have theirs, and just before a large block goes. */
+static void sample_memory(const struct op *ops, uint32_t index)
+{
+    bool is_likely = index == job.peak_op || index + 1 == job.op_count ||
+                     blocks[ops[index + 1].slot].size > resident_peak_growth() / RESIDENT_PRECISION;
+    is_likely ? resident_sample_exactly() : resident_sample();
 }
 
 /* With a million live blocks every step misses the cache, so what later requests need is fetched
@@ -154,31 +179,51 @@ static void drop_leftovers(void)
 {
     mailbox->progress.stage = STAGE_END;
     for (struct block *block = blocks; block < &blocks[job.slot_count]; block++) {
-        if (block->payload && !is_simulated())
-            allocator.free(block->payload);
+        if (block->payload && !is_simulated()) {
+            harness_leave();
+            allocator_free_leftover(block->payload);
+            harness_enter();
+        }
         release(block, false);
     }
+    harness_leave();
+}
+
+static void make_tables(void)
+{
+    if (blocks)
+        return;
+    blocks = harness_map((uint64_t)job.slot_count * sizeof *blocks);
+    shadow_create(heap_base(), is_simulated() ? heap_limit() : UINT64_C(1) << 48, job.alignment);
+}
+
+static void check_heap(void)
+{
+    harness_leave();
+    allocator_check_heap();
+    harness_enter();
 }
 
 void check_payload_pass(const struct op *ops)
 {
-    blocks = harness_map((uint64_t)job.slot_count * sizeof *blocks);
-    shadow_create(heap_base(), is_simulated() ? heap_limit() : UINT64_C(1) << 48, job.alignment);
+    make_tables();
     if (!is_simulated())
         mailbox->startup_bytes = resident_begin();
+    stopwatch_start();
     allocator_begin_pass();
+    mailbox->requests_ns = stopwatch_stop_ns();
     if (job.check_every)
-        allocator_check_heap();
+        check_heap();
     for (uint32_t i = 0; i < job.op_count; i++) {
         mailbox->progress.op = i;
         look_ahead(ops, i);
-        check_request(&ops[i], i, true);
+        check_payload(&ops[i], i);
         if (job.watch_origin != NO_OP)
             check_watched_byte(ops);
         if (job.check_every && (i + 1) % job.check_every == 0)
-            allocator_check_heap();
+            check_heap();
         if (!is_simulated())
-            resident_sample(unwritten_bytes);
+            sample_memory(ops, i);
     }
     mailbox->footprint_bytes = resident_peak_growth();
     check_leftovers();
@@ -197,8 +242,9 @@ static void log_step(const struct op *op, uint32_t index)
 {
     const char *payload = blocks[op->slot].payload;
     mailbox->steps[index] =
-        (struct step_note){payload ? (uintptr_t)payload - heap_base() : 0, heap_bytes()};
+        (struct step_note){payload ? (uintptr_t)payload - heap_base() : 0, heap_highest_bytes()};
     if (index == job.walk_op && allocator.walk) {
+        harness_leave();
         allocator.walk(tally_block, &mailbox->walk);
         mailbox->walked = true;
     }
@@ -206,18 +252,38 @@ static void log_step(const struct op *op, uint32_t index)
 
 void check_address_pass(const struct op *ops)
 {
-    uint64_t start_ns = clock_now_ns();
+    uint32_t digest = 0;
+    stopwatch_start();
     allocator_begin_pass();
-    mailbox->init_heap_bytes = heap_bytes();
+    mailbox->init_heap_bytes = heap_highest_bytes();
     for (uint32_t i = 0; i < job.op_count; i++) {
+        const struct op *op = &ops[i];
         mailbox->progress.op = i;
         look_ahead(ops, i);
-        check_request(&ops[i], i, false);
+        char *payload = make_request(op, i, blocks[op->slot].payload, false);
+        digest = heap_digest(digest, payload);
+        check_address(op, i, payload);
         if (job.walk_op != NO_OP)
-            log_step(&ops[i], i);
+            log_step(op, i);
     }
-    mailbox->pass_ns = clock_now_ns() - start_ns;
+    mailbox->pass_ns = stopwatch_stop_ns();
+    mailbox->placement = heap_digest_end(digest);
     if (is_simulated())
-        mailbox->footprint_bytes = heap_bytes();
+        mailbox->footprint_bytes = heap_highest_bytes();
+    drop_leftovers();
+}
+
+void check_logged_pass(const struct op *ops, void *const *payloads)
+{
+    harness_enter();
+    make_tables();
+    heap_extent = heap_highest_bytes;
+    mailbox->progress.stage = STAGE_REQUEST;
+    for (uint32_t i = 0; i < job.op_count; i++) {
+        mailbox->progress.op = i;
+        check_address(&ops[i], i, payloads[i]);
+    }
+    if (heap_highest_bytes() > mailbox->stray_heap_bytes)
+        mailbox->stray_heap_bytes = heap_highest_bytes();
     drop_leftovers();
 }

@@ -8,3 +8,6 @@ void check_payload_pass(const struct op *ops);
 
 /* The second checks addresses alone, after a second mm_init, and gives the heap's size. */
 void check_address_pass(const struct op *ops);
+
+/* Checks the addresses that a timed pass has just returned, one for each request. */
+void check_logged_pass(const struct op *ops, void *const *payloads);

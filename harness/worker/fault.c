@@ -51,7 +51,8 @@ _Noreturn void fault_raise(enum fault_kind kind, const char *text)
 
 _Noreturn void fault_give_up(const char *what)
 {
-    snprintf(mailbox->failure, TEXT_BYTES, "%s: %s", what, strerror(errno));
+    mailbox->failure_errno = (uint64_t)errno;
+    strncpy(mailbox->failure, what, TEXT_BYTES - 1);
     _exit(EXIT_FAILURE);
 }
 

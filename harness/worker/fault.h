@@ -20,3 +20,7 @@ _Noreturn void fault_give_up(const char *what);
 
 /* Zeroed memory for the harness, which must not use malloc. It is not counted as resident. */
 void *harness_map(uint64_t bytes);
+
+/* Brackets work of ours that may be long, such as writing a payload. */
+static inline void harness_enter(void) { mailbox->progress.in_harness = true; }
+static inline void harness_leave(void) { mailbox->progress.in_harness = false; }

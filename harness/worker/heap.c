@@ -6,32 +6,38 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define ALIAS(name) __attribute__((visibility("default"), alias(#name)))
 
 /* The heap starts on a huge page. The margin around it is mapped, as it is around mdriver's heap,
  * which comes from malloc: some allocators read just outside. */
-enum { HUGE_PAGE = 2 << 20, MARGIN = 2 * HUGE_PAGE };
+enum { MARGIN = 2 * HEAP_PAGE_BYTES };
 
 static char *first_page, *base;
 static size_t bytes, limit;
+static size_t highest_bytes; /* before the allocator itself last emptied the heap */
 
 static char *reserve(uint64_t size)
 {
     if (size > SIZE_MAX / 2)
         return NULL;
-    uintptr_t hint = job.heap_address && sizeof hint == 8 ? job.heap_address - HUGE_PAGE : 0;
+    uintptr_t hint = job.heap_address && sizeof hint == 8 ? job.heap_address - HEAP_PAGE_BYTES : 0;
     char *start = mmap((void *)hint, (size_t)size + MARGIN, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
-    return start + HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+    return start + HEAP_PAGE_BYTES - (uintptr_t)start % HEAP_PAGE_BYTES;
 }
 
 void heap_create(void)
 {
     uint64_t size = job.heap_limit ? job.heap_limit : UINT64_C(1) << 40;
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    if (size > space.rlim_cur / 2)
+        size = space.rlim_cur / 2; /* the rest is for the allocator's code and our tables */
     while (!(first_page = reserve(size))) {
         size -= size / 8;
         if (size < MARGIN)
@@ -40,21 +46,40 @@ void heap_create(void)
     limit = (size_t)size;
     base = first_page + job.heap_offset;
     /* Huge pages take most page faults, and the luck of page placement, out of a run. */
-    madvise(first_page, limit + HUGE_PAGE, MADV_HUGEPAGE);
+    madvise(first_page, limit + HEAP_PAGE_BYTES, MADV_HUGEPAGE);
+    mailbox->heap = (struct heap_note){.base = (uintptr_t)base, .limit = limit};
+}
+
+void heap_prefault(void)
+{
+    harness_enter();
     for (size_t at = 0; at < job.prefault_bytes && at < limit; at += 4096)
         ((volatile char *)base)[at] = 0;
-    mailbox->heap = (struct heap_note){.base = (uintptr_t)base, .limit = limit};
+    harness_leave();
 }
 
 void heap_reset(void)
 {
-    mailbox->heap.bytes = bytes = 0;
+    mailbox->heap.bytes = highest_bytes = bytes = 0;
     mailbox->heap.refused = 0;
 }
 
 uintptr_t heap_base(void) { return (uintptr_t)base; }
 uint64_t heap_bytes(void) { return bytes; }
+uint64_t heap_highest_bytes(void) { return bytes > highest_bytes ? bytes : highest_bytes; }
 uint64_t heap_limit(void) { return limit; }
+
+bool heap_zero_pages(char *start, size_t length)
+{
+    size_t page = (size_t)getpagesize(), head = -(uintptr_t)start % page;
+    if (!base || start < base || length > bytes || (size_t)(start - base) > bytes - length ||
+        length < head)
+        return false;
+    size_t middle = (length - head) / page * page;
+    memset(start, 0, head);
+    memset(start + head + middle, 0, length - head - middle);
+    return madvise(start + head, middle, MADV_DONTNEED) == 0;
+}
 
 EXPORT void *mem_sbrk(intptr_t increment)
 {
@@ -62,6 +87,8 @@ EXPORT void *mem_sbrk(intptr_t increment)
         increment = (int)increment; /* the register's upper half is undefined */
     if (increment < 0 || (size_t)increment > limit - bytes) {
         mailbox->heap.refused = increment;
+        mailbox->heap.refused_at_bytes = bytes;
+        mailbox->heap.refused_in_op = mailbox->progress.op;
         errno = ENOMEM;
         return (void *)-1;
     }
@@ -70,15 +97,21 @@ EXPORT void *mem_sbrk(intptr_t increment)
     return old_end;
 }
 
+EXPORT void mem_reset_brk(void)
+{
+    highest_bytes = (size_t)heap_highest_bytes();
+    mailbox->heap.bytes = bytes = 0;
+}
+
 /* In mdriver this makes a new heap, so an allocator that calls it gets zeros again. */
 EXPORT void mem_init(void)
 {
     madvise(first_page, job.heap_offset + limit, MADV_DONTNEED);
-    heap_reset();
+    mem_reset_brk();
 }
 
 EXPORT void mem_deinit(void) {}
-EXPORT void mem_reset_brk(void) { heap_reset(); }
+
 EXPORT void *mem_heap_lo(void) { return base; }
 EXPORT void *mem_heap_hi(void) { return base + bytes - 1; }
 EXPORT size_t mem_heapsize(void) { return bytes; }

@@ -4,6 +4,7 @@
 #include "worker/fault.h"
 #include "worker/heap.h"
 #include "worker/timing.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -37,8 +38,12 @@ static void volunteer_for_oom_kill(void)
 static void limit_resources(void)
 {
     uint64_t bytes = heap_limit() + (uint64_t)job.op_count * sizeof(struct op) + job.spare_bytes;
+    errno = ENOMEM;
+    struct rlimit space = {0};
+    if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur < bytes)
+        fault_give_up("cannot give a submission its share of memory");
     if (setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) ||
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){16, 16}))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){12, 12}))
         fault_give_up("cannot limit the worker");
 }
 
@@ -107,8 +112,10 @@ int main(void)
     for (bool loaded = false; write(FD_SOCKET, &command, 1) == 1; loaded = true) {
         if (read(FD_SOCKET, &command, 1) != 1)
             break;
-        if (!loaded)
+        if (!loaded) {
+            heap_prefault();
             allocator_load();
+        }
         obey(command, ops);
     }
     _exit(EXIT_SUCCESS);

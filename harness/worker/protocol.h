@@ -65,9 +65,12 @@ struct job {
     uint32_t stop_pass;            /* raise SIGTRAP in this pass (0: never) ... */
     uint32_t stop_op;              /* ... before this request, or before mm_init for NO_OP */
     uint32_t heap_offset;          /* of the heap's base from a page start */
-    uint32_t small_pages, unused;  /* no huge pages: resident memory is to be counted */
-    uint64_t heap_address;         /* where to map the heap; 0: anywhere */
-    uint64_t heap_limit;           /* 0: all that can be reserved */
+    uint32_t small_pages;          /* no huge pages: resident memory is to be counted */
+    uint32_t fills_huge_blocks;    /* the payload pass writes every page, even without a pattern */
+    uint32_t clocks_requests;      /* the payload pass adds up the allocator's own time */
+    uint32_t peak_op;
+    uint64_t heap_address;   /* where to map the heap; 0: anywhere */
+    uint64_t heap_limit;     /* 0: all that can be reserved */
     uint64_t spare_bytes;    /* if not 0, all that may be mapped after the heap and the trace */
     uint64_t prefault_bytes; /* of the heap, so that a slow pass needs no warm-up */
     uint64_t watch_offset;
@@ -78,7 +81,9 @@ struct job {
 struct progress {
     uint32_t op;   /* NO_OP before the first request */
     uint32_t pass; /* from 1 */
-    uint32_t stage, unused;
+    uint32_t stage;
+    uint32_t in_harness; /* the worker's own code is running, so the time is not the allocator's */
+    uint32_t leftovers, unused; /* how many blocks have been freed after the last request */
 };
 
 /* A live block. `origin` is the request that allocated it and `resized` the last one to size it. */
@@ -98,7 +103,8 @@ struct fault_note {
 
 struct heap_note {
     uint64_t base, bytes, limit;
-    int64_t refused; /* the last increment that mem_sbrk turned down in this pass, or 0 */
+    int64_t refused; /* the last increment that mem_sbrk turned down in this pass, or 0 ... */
+    uint64_t refused_at_bytes, refused_in_op; /* ... and the heap's size and the request then */
 };
 
 struct walk_note {
@@ -140,6 +146,7 @@ struct mailbox {
     struct fault_note fault;
     struct heap_note heap;
     char failure[TEXT_BYTES]; /* why the worker itself could not go on */
+    uint64_t failure_errno;
 
     char served_by[PATH_BYTES];
     char team[TEAM_FIELDS][TEXT_BYTES];
@@ -147,10 +154,13 @@ struct mailbox {
     uint64_t emulated_kinds;  /* a bit for each enum op_kind */
     uint64_t footprint_bytes; /* the heap's size, or the peak growth of resident memory */
     uint64_t startup_bytes;
+    uint64_t placement; /* a digest of the address pass's addresses, which timed passes repeat */
+    uint64_t stray_heap_bytes; /* the largest heap of a timed pass that did not */
+    uint64_t requests_ns;      /* see `clocks_requests` */
     uint64_t pass_ns, yardstick_ns;
     uint64_t init_heap_bytes;
     struct walk_note walk;
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
-static_assert(sizeof(struct job) == 4232 && sizeof(struct fault_note) == 368, "no padding");
+static_assert(sizeof(struct job) == 4240 && sizeof(struct fault_note) == 368, "no padding");

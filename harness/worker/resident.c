@@ -1,46 +1,61 @@
 #include "worker/resident.h"
-#include "worker/fault.h"
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-static int statm = -1;
-static uint64_t start_bytes, peak_bytes, last_unwritten;
-static long last_faults;
+static int rollup = -1;
+static uint64_t start_bytes, peak_bytes, last_bytes, last_faults;
 
-/* statm begins: size, resident pages, resident pages that are shared or backed by a file. */
-static uint64_t private_bytes(void)
+static uint64_t field_bytes(const char *text, const char *label)
 {
-    char text[128] = "", *field = text;
-    if (pread(statm, text, sizeof text - 1, 0) <= 0)
-        fault_give_up("cannot read /proc/self/statm");
-    uint64_t pages[3];
-    for (int i = 0; i < 3; i++)
-        pages[i] = strtoull(field, &field, 10);
-    return (pages[1] - pages[2]) * (uint64_t)getpagesize();
+    const char *line = strstr(text, label);
+    return line ? 1024 * strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+static uint64_t count_faults(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
+}
+
+/* What a busy machine has swapped out is still the allocator's. */
+static void walk(void)
+{
+    static char text[2048];
+    last_faults = count_faults();
+    ssize_t length = pread(rollup, text, sizeof text - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    last_bytes = field_bytes(text, "\nAnonymous:") + field_bytes(text, "\nSwap:");
+    if (last_bytes > peak_bytes)
+        peak_bytes = last_bytes;
 }
 
 uint64_t resident_begin(void)
 {
-    statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    private_bytes(); /* the first call touches stack and tables that are not the allocator's */
-    return peak_bytes = start_bytes = private_bytes();
+    rollup = open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC);
+    walk(); /* the first call touches stack and tables that are not the allocator's */
+    walk();
+    return start_bytes = last_bytes;
 }
 
-void resident_sample(uint64_t unwritten_bytes)
+static uint64_t most_bytes(void)
 {
-    /* Resident memory grows only by page faults, and counting those is much the cheaper call. */
-    struct rusage usage;
-    getrusage(RUSAGE_THREAD, &usage);
-    long faults = usage.ru_minflt + usage.ru_majflt;
-    if (faults == last_faults && unwritten_bytes == last_unwritten)
-        return;
-    last_faults = faults;
-    last_unwritten = unwritten_bytes;
-    uint64_t bytes = private_bytes() + unwritten_bytes;
-    if (bytes > peak_bytes)
-        peak_bytes = bytes;
+    return last_bytes + (count_faults() - last_faults) * (uint64_t)getpagesize();
+}
+
+void resident_sample(void)
+{
+    if (most_bytes() > peak_bytes + resident_peak_growth() / RESIDENT_PRECISION)
+        walk();
+}
+
+void resident_sample_exactly(void)
+{
+    if (most_bytes() > peak_bytes)
+        walk();
 }
 
 uint64_t resident_peak_growth(void) { return peak_bytes - start_bytes; }

@@ -1,5 +1,5 @@
 #include "worker/yardstick.h"
-#include "util/clock.h"
+#include "worker/stopwatch.h"
 
 /* Pushes and pops on a few linked lists, as an allocator's fast path does. It fits in 2 KiB and has
  * one branch to predict, so it takes little from the caches of the passes around it. */
@@ -13,7 +13,7 @@ uint64_t yardstick_run_ns(void)
     for (unsigned i = 0; i < LISTS; i++)
         head[i] = (uint16_t)i;
 
-    uint64_t start_ns = clock_now_ns();
+    stopwatch_start();
     uint32_t state = 1;
     for (int step = 0; step < STEPS; step++) {
         state = state * 1664525u + 1013904223u;
@@ -23,5 +23,5 @@ uint64_t yardstick_run_ns(void)
         next[node] = head[to];
         head[to] = node;
     }
-    return clock_now_ns() - start_ns;
+    return stopwatch_stop_ns();
 }
