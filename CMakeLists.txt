@@ -4,7 +4,8 @@ project(malloc-bench VERSION 0.2.0 LANGUAGES C
 
 option(BENCH_WERROR "Treat warnings as errors" OFF)
 option(BENCH_TESTS "Build the tests" OFF)
-option(BENCH_FUZZ "With the tests and clang, build the fuzzer" OFF)
+option(BENCH_SANITIZE "Build the command, but not its workers, under ASan and UBSan" OFF)
+option(BENCH_FUZZ "With the tests, the sanitizers and clang, build the fuzzer" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

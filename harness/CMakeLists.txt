@@ -7,19 +7,35 @@ find_library(CSV_LIBRARY csv) # libcsv has no pkg-config file
 if(NOT LIBS_FOUND OR NOT CSV_LIBRARY)
   message(FATAL_ERROR "A library is missing. Run ./setup, which names and installs it.")
 endif()
+include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
 
-# All but the command line, so that tests and fuzzers can link it.
-file(GLOB sources CONFIGURE_DEPENDS util/*.c trace/*.c plugin/*.c measure/*.c
-     diagnose/*.c grade/*.c record/*.c report/*.c)
-add_library(harness STATIC ${sources})
-target_include_directories(harness PUBLIC .)
-target_compile_definitions(harness PUBLIC BENCH_VERSION="${PROJECT_VERSION}"
-                           BENCH_LIB="${BENCH_LIB}" BENCH_SHARE="${BENCH_SHARE}"
-                           BENCH_INCLUDE="${BENCH_INCLUDE}")
-target_link_libraries(harness PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} m)
+layer(util)
+layer(trace ON util)
+layer(model ON trace)
+layer(plugin ON model)
+layer(supervise ON plugin)
+layer(measure ON supervise)
+layer(report ON model)
+set(features check explain grade record)
+foreach(feature ${features})
+  layer(${feature} ON measure report)
+endforeach()
+layer(cli ON ${features})
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(malloc-bench ${sources})
-target_link_libraries(malloc-bench PRIVATE harness)
+# Only the supervisor knows how a worker is spoken to.
+show_headers(supervise PRIVATE worker)
+
+target_link_libraries(util PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} m)
+target_compile_definitions(util PUBLIC BENCH_VERSION="${PROJECT_VERSION}" BENCH_LIB="${BENCH_LIB}"
+                           BENCH_SHARE="${BENCH_SHARE}" BENCH_INCLUDE="${BENCH_INCLUDE}")
+
+if(BENCH_SANITIZE)
+  target_compile_options(util PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all
+                         -fno-omit-frame-pointer)
+  target_link_options(util PUBLIC -fsanitize=address,undefined)
+endif()
+
+add_executable(malloc-bench main.c)
+target_link_libraries(malloc-bench PRIVATE cli)
 set_target_properties(malloc-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS malloc-bench DESTINATION bin)

@@ -5,7 +5,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 set(skip_status 77)
 add_library(test_support STATIC support.c)
-target_link_libraries(test_support PUBLIC harness PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC cli PkgConfig::CMOCKA)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/harness)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            BINARY_DIR="${PROJECT_BINARY_DIR}" SKIP_STATUS=${skip_status})
 
@@ -28,10 +29,9 @@ endforeach()
 # Without BENCH_FUZZ it is only compiled, so that it keeps up with the harness.
 if(BENCH_FUZZ)
   add_executable(fuzz fuzz/fuzz.c)
-  target_compile_options(harness PUBLIC -fsanitize=fuzzer-no-link,address,undefined
-                         -fno-sanitize-recover=all)
-  target_link_options(fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
+  target_compile_options(util PUBLIC -fsanitize=fuzzer-no-link)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 else()
   add_library(fuzz OBJECT fuzz/fuzz.c)
 endif()
-target_link_libraries(fuzz PRIVATE harness)
+target_link_libraries(fuzz PRIVATE report)

@@ -217,8 +217,9 @@ TEST(check_says_when_shrinking_ran_out_of_time)
 TEST(check_takes_a_timeout_of_30_as_given)
 {
     write_file("mm.c", "#define mm_malloc sound_malloc\n#include \"" SOURCE_DIR
-                       "/include/skeleton.c\"\n#undef mm_malloc\n"
-                       "void *mm_malloc(size_t n) { if (n == 1234567) usleep(10000); return "
+                       "/include/skeleton.c\"\n#undef mm_malloc\n#include <time.h>\n"
+                       "void *mm_malloc(size_t n) { if (n == 1234567) for (clock_t t = clock(); "
+                       "clock() - t < 10000;); return "
                        "sound_malloc(n); }\n");
     run(0, "mkdir t; seq -f 'a %%g 1234567' 250 >t/t.rep; bench check mm.c -t t --heap-limit 400M "
            "--timeout 30");

@@ -1,5 +1,5 @@
 /* Statistics and scoring, against fixed reference values. */
-#include "measure/score.h"
+#include "model/score.h"
 #include "plugin/edition.h"
 #include "support.h"
 #include "util/list.h"
@@ -66,10 +66,10 @@ static void add_trace(struct results *results, struct entry *entry, char **cells
 
 static void expect_score(const char *name, double reference_kops, const double expected[4])
 {
-    struct edition edition = *edition_find(name, NULL);
+    struct edition edition = edition_copy(edition_find(name, NULL));
     if (reference_kops > 0)
         edition_set_reference(&edition, reference_kops);
-    RESULTS_AUTO *results = results_new();
+    g_autoptr(Results) results = results_new();
     struct entry *entry = entry_new();
     results->scoring = edition.scoring;
     list_add(results->allocators, entry);

@@ -13,3 +13,6 @@ command_function command_trace_generate;
 
 /* Appends a line for each command, for --help. */
 void commands_describe(GString *text);
+
+/* Runs the command that the arguments name, prints any error, and returns the exit status. */
+int commands_main(int argc, char **argv);

@@ -1,11 +1,14 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "measure/footprint.h"
 #include "measure/run.h"
+#include "model/read.h"
 #include "report/changes_view.h"
 #include "report/save.h"
 #include "report/views.h"
 #include "util/files.h"
 #include "util/list.h"
+#include <math.h>
 #include <stdio.h>
 
 enum { OPTION_THRESHOLD = OPTION_OWN, OPTION_JSON };
@@ -63,8 +66,8 @@ static struct changes *compare_files(const struct arguments *arguments, GString 
                   "two results files are compared as they are; leave out -o, -f, -t and --suite");
         return NULL;
     }
-    RESULTS_AUTO *old = results_read(paths[0], error);
-    RESULTS_AUTO *new = old ? results_read(paths[1], error) : NULL;
+    g_autoptr(Results) old = results_read(paths[0], error);
+    g_autoptr(Results) new = old ? results_read(paths[1], error) : NULL;
     if (!new)
         return NULL;
     struct changes *changes = changes_between_runs(old, new, arguments->rules);
@@ -79,14 +82,17 @@ static struct changes *compare_files(const struct arguments *arguments, GString 
 static struct changes *compare_allocators(const struct arguments *arguments, GString *out,
                                           GError **error)
 {
-    PLAN_AUTO plan = {0};
-    if (arguments->choices->settings.time == 0)
-        arguments->choices->settings.time = COMPARE_TIME;
+    struct choices *choices = arguments->choices;
+    g_auto(Inputs) inputs = {0};
     if ((arguments->folder && !save_prepare(arguments->folder, error)) ||
-        !plan_make(&plan, arguments->choices, error))
+        !inputs_make(&inputs, choices, error))
         return NULL;
-    plan.bounds_memory = true;
-    RESULTS_AUTO *results = run_plan(&plan);
+    choices->time = isnan(choices->time) ? COMPARE_TIME : choices->time;
+    struct timing timing = choices_timing(choices);
+    g_autoptr(Run) run = run_check(&inputs, check_options_of(&inputs.terms), &timing);
+    run_show_output(run);
+    footprint_bound(run);
+    g_autoptr(Results) results = run_finish(run);
     if (arguments->folder && !save_results(results, arguments->folder, error))
         return NULL;
     g_string_printf(out, "%s\n", view_heading(results));
@@ -110,9 +116,10 @@ static bool is_results_file(const char *path)
 
 int command_compare(int argc, char **argv, GError **error)
 {
-    CHOICES_AUTO choices;
+    g_auto(Choices) choices;
     choices_init(&choices);
-    struct arguments arguments = {.choices = &choices, .rules.threshold = 0.05};
+    struct arguments arguments = {.choices = &choices,
+                                  .rules = {.kind = RULES_COMPARE, .threshold = 0.05}};
     options_parse(&parser, argc, argv, &arguments);
     bool are_files = is_results_file(choices.allocators->pdata[0]);
     if (are_files != is_results_file(choices.allocators->pdata[1])) {
@@ -121,7 +128,7 @@ int command_compare(int argc, char **argv, GError **error)
         return STATUS_USAGE;
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    CHANGES_AUTO *changes =
+    g_autoptr(Changes) changes =
         (are_files ? compare_files : compare_allocators)(&arguments, out, error);
     if (!changes)
         return STATUS_USAGE;

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "diagnose/account_text.h"
-#include "diagnose/pictures.h"
+#include "explain/account_text.h"
+#include "explain/pictures.h"
 #include "measure/run.h"
 #include "report/gnuplot.h"
 #include "report/views.h"
@@ -49,80 +49,68 @@ static const struct argp parser = {
                                             {0}},
 };
 
-static struct worker *observe(const struct plan *plan)
-{
-    const struct plugin *plugin = plan->plugins->pdata[0];
-    const struct trace *trace = plan->traces->pdata[0];
-    if (!plugin->library)
-        return NULL;
-    struct job job = job_for(plan, plugin, trace);
-    job.walk_op = trace->peak_op;
-    WORKER_AUTO *worker = worker_start(plan, plugin, trace, &job);
-    return worker_run(worker, COMMAND_CHECK) && replay_is_believable(worker, trace)
-               ? g_steal_pointer(&worker)
-               : NULL;
-}
-
 /* A plain run says what the fault is, and may find that a bare file works at 32 bit. */
-static struct worker *observe_after_fault(const struct plan *plan, bool may_retry, GError **error)
+static struct survey *survey_after_fault(struct inputs *inputs, const struct choices *choices,
+                                         GError **error)
 {
-    struct run run;
-    run_check(&run, plan);
-    bool is_checked = !may_retry || run_retry_at_32(&run, error);
-    RESULTS_AUTO *results = run_finish(&run);
+    struct timing timing = choices_timing(choices);
+    g_autoptr(Run) run = run_check(inputs, check_options_of(&inputs->terms), &timing);
+    bool is_checked = choices->bits || run_retry_at_32(run, inputs, error);
     g_autoptr(GString) out = g_string_new(NULL);
-    view_faults(results->allocators->pdata[0], out);
+    view_faults(run_entry(run, 0), out);
     fputs(out->str, stderr);
-    if (!is_checked || !results_all_valid(results))
+    if (!is_checked || !run_entry(run, 0)->valid)
         return NULL;
-    struct worker *worker = observe(plan);
-    if (!worker)
+    struct survey *survey = replay_survey(inputs_subject(inputs, 0, 0));
+    if (!survey)
         note("the allocator is valid, but its mm_walk fails; mend or remove that");
-    return worker;
+    return survey;
 }
 
-static unsigned count_scored_traces(const struct plan *plan)
+static unsigned count_scored_traces(const struct inputs *inputs)
 {
-    g_auto(GStrv) names = plan_standard_traces(plan);
+    g_autoptr(GPtrArray) labs = inputs_labs(inputs);
+    g_auto(GStrv) names = traceset_standard_names(labs, &inputs->terms.edition);
     return MAX(g_strv_length(names), 1);
 }
 
-static bool make_plan(const struct arguments *arguments, struct plan *plan, GError **error)
+static bool make_inputs(const struct arguments *arguments, struct inputs *inputs, GError **error)
 {
     if ((arguments->folder &&
          (!gnuplot_require(error) || !folder_prepare_output(arguments->folder, error))) ||
-        !plan_make(plan, arguments->choices, error))
+        !inputs_make(inputs, arguments->choices, error))
         return false;
-    const struct plugin *plugin = plan->plugins->pdata[0];
-    const struct trace *trace = plan->traces->pdata[0];
-    if (plugin->interface != INTERFACE_LAB)
+    struct subject subject = inputs_subject(inputs, 0, 0);
+    if (!subject.plugin->interface->has_simulated_heap)
         return fail(error, "%s has no simulated heap to account for; -v shows its resident memory",
-                    plugin->name);
-    return trace->peak_bytes ||
-           fail(error, "%s never has a byte live; choose another trace", trace->name);
+                    subject.plugin->name);
+    return subject.trace->peak_bytes ||
+           fail(error, "%s never has a byte live; choose another trace", subject.trace->name);
 }
 
 int command_explain(int argc, char **argv, GError **error)
 {
-    CHOICES_AUTO choices;
+    g_auto(Choices) choices;
     choices_init(&choices);
     choices.check_only = true;
     struct arguments arguments = {.choices = &choices};
     options_parse(&parser, argc, argv, &arguments);
-    PLAN_AUTO plan = {0};
-    if (!make_plan(&arguments, &plan, error))
+    g_auto(Inputs) inputs = {0};
+    if (!make_inputs(&arguments, &inputs, error))
         return STATUS_USAGE;
-    WORKER_AUTO *worker = observe(&plan);
-    if (!worker && !(worker = observe_after_fault(&plan, !choices.bits, error)))
+    g_autoptr(Survey) survey = replay_survey(inputs_subject(&inputs, 0, 0));
+    if (!survey && !(survey = survey_after_fault(&inputs, &choices, error)))
         return *error ? STATUS_USAGE : STATUS_FAULT;
 
-    struct account *account = account_new(&plan, worker, count_scored_traces(&plan));
-    account->summary = account_summarize(account, count_scored_traces(&plan));
+    struct subject subject = inputs_subject(&inputs, 0, 0);
+    unsigned scored_count = count_scored_traces(&inputs);
+    struct account *account = account_new(subject, survey, scored_count);
+    account->summary = g_strdup(account_summarize(account, scored_count));
     g_autoptr(GString) out = g_string_new(NULL);
     g_autofree char *json = account_to_json(account);
     account_as_text(account, out);
-    if (arguments.folder && pictures_draw(account, plan.traces->pdata[0], worker->mailbox->steps,
-                                          arguments.folder, error))
+    if (arguments.folder &&
+        pictures_draw(account, subject.trace, survey->steps, arguments.folder, error))
         g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
                                text_name(path_join(arguments.folder, "timeline")));
     if (!*error)

@@ -1,17 +1,19 @@
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "measure/machine.h"
 #include "measure/repeat.h"
-#include "measure/run.h"
+
+#include "model/read.h"
 #include "report/changes_view.h"
 #include "report/save.h"
 #include "report/views.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/machine.h"
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { OPTION_SLOWDOWN = OPTION_OWN, MEASUREMENTS = 3 };
+enum { OPTION_SLOWDOWN = OPTION_OWN };
 
 struct arguments {
     struct choices *choices;
@@ -53,34 +55,6 @@ static const struct argp parser = {
                                             {0}},
 };
 
-/* Noise passes and a slow allocator stays slow, so a suspect is measured again, and the last
- * measurement stands. */
-static void confirm_slowdowns(const struct plan *plan, const struct results *baseline,
-                              struct results *results, double slowdown)
-{
-    for (guint i = 0; i < plan->plugins->len; i++) {
-        const struct plugin *plugin = plan->plugins->pdata[i];
-        for (int n = 1;
-             n < MEASUREMENTS && changes_is_too_slow(baseline, results, plugin->name, slowdown);
-             n++) {
-            g_usleep(G_USEC_PER_SEC / 2);
-            entry_free(results->allocators->pdata[i]);
-            results->allocators->pdata[i] = run_alone(plan, plugin);
-        }
-    }
-}
-
-/* With no trace or no allocator left there is nothing to run, and everything has vanished. */
-static struct results *measure(const struct plan *plan, const struct results *baseline,
-                               double slowdown)
-{
-    if (!plan->traces->len)
-        return results_new();
-    struct results *results = plan->plugins->len ? run_plan(plan) : run_describe(plan);
-    confirm_slowdowns(plan, baseline, results, slowdown);
-    return results;
-}
-
 static const struct output_kind summary_file = {"a gate's summary", "### Allocator gate: "};
 static const struct output_kind points_file = {
     "a gate's list of figures", "\\[\\]|\\[\n \\{\n  \"name\": \"[^\n]*: (perf index|% util|Kops)"};
@@ -98,7 +72,7 @@ static bool write_outputs(const struct results *results, const struct changes *c
 
 static bool prepare_output(const char *folder, const char *baseline, GError **error)
 {
-    if (path_absolute(path_join(folder, "results.json")) == path_absolute(baseline))
+    if (path_is_same(path_join(folder, "results.json"), baseline))
         return fail(error, "-o %s would overwrite the baseline; choose another folder", folder);
     output_spare(baseline);
     return save_prepare(folder, error) &&
@@ -108,23 +82,23 @@ static bool prepare_output(const char *folder, const char *baseline, GError **er
 
 int command_gate(int argc, char **argv, GError **error)
 {
-    CHOICES_AUTO choices;
+    g_auto(Choices) choices;
     choices_init(&choices);
-    struct arguments arguments = {.choices = &choices};
+    struct arguments arguments = {.choices = &choices, .slowdown = NAN};
     options_parse(&parser, argc, argv, &arguments);
     const char *path = g_ptr_array_steal_index(choices.allocators, 0);
-    RESULTS_AUTO *baseline = results_read(path, error);
-    PLAN_AUTO plan = {0};
+    g_autoptr(Results) baseline = results_read(path, error);
+    g_auto(Inputs) inputs = {0};
     if (!baseline || (arguments.folder && !prepare_output(arguments.folder, path, error)) ||
-        !repeat_plan(&plan, baseline, &choices, error))
+        !repeat_inputs(&inputs, baseline, &choices, error))
         return STATUS_USAGE;
 
-    struct rules rules = {.threshold = 0.05, .slowdown = arguments.slowdown};
-    if (rules.slowdown == 0)
+    struct rules rules = {.kind = RULES_GATE, .threshold = 0.05, .slowdown = arguments.slowdown};
+    if (isnan(rules.slowdown))
         rules.slowdown =
             baseline->machine.cpu && g_strcmp0(baseline->machine.cpu, machine_cpu()) == 0 ? 2 : 4;
-    RESULTS_AUTO *results = measure(&plan, baseline, rules.slowdown);
-    CHANGES_AUTO *changes = changes_between_runs(baseline, results, rules);
+    g_autoptr(Results) results = repeat_run(&inputs, baseline, &choices, rules.slowdown);
+    g_autoptr(Changes) changes = changes_between_runs(baseline, results, rules);
     g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "Baseline: %s. %s\n", text_name(path), view_heading(baseline));
     list_each (const struct entry, entry, results->allocators)

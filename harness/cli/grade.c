@@ -2,11 +2,11 @@
 #include "cli/options.h"
 #include "grade/class.h"
 #include "grade/feedback.h"
-#include "plugin/sandbox.h"
 #include "report/views.h"
 #include "util/files.h"
 #include "util/list.h"
 #include "util/output.h"
+#include "util/sandbox.h"
 #include <stdio.h>
 
 enum { OPTION_LAB = OPTION_OWN, OPTION_PART, OPTION_GRADESCOPE, OPTION_AUTOLAB, OPTION_NO_SANDBOX };
@@ -42,7 +42,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     else if (key == OPTION_AUTOLAB)
         arguments->class->forms.autolab = true;
     else if (key == OPTION_NO_SANDBOX)
-        arguments->class->is_confined = false;
+        arguments->class->trust = TRUST_DOUBTED;
     else if (key == ARGP_KEY_END &&
              (arguments->choices->allocators->len != 1 || !arguments->output))
         argp_error(state, "name the folder of submissions, and an output folder with -o");
@@ -82,8 +82,7 @@ static const struct argp parser = {
 static GPtrArray *find_submissions(const struct arguments *arguments, GError **error)
 {
     const char *folder = arguments->choices->allocators->pdata[0], *output = arguments->output;
-    if (path_absolute(folder) == path_absolute(output) ||
-        path_absolute(folder) == path_absolute(path_join(output, "submissions"))) {
+    if (path_is_same(folder, output) || path_is_same(folder, path_join(output, "submissions"))) {
         error_set(error, "-o %s would write among the submissions; choose another folder", output);
         return NULL;
     }
@@ -130,16 +129,16 @@ static int finish(const struct arguments *arguments, const GPtrArray *submission
 
 int command_grade(int argc, char **argv, GError **error)
 {
-    CHOICES_AUTO choices;
+    g_auto(Choices) choices;
     choices_init(&choices);
-    struct class class = {.is_confined = true};
+    struct class class = {.trust = TRUST_CONFINED};
     struct arguments arguments = {.choices = &choices, .class = &class};
     options_parse(&parser, argc, argv, &arguments);
     g_autoptr(GPtrArray) submissions = find_submissions(&arguments, error);
-    bool is_graded = submissions && (!class.is_confined || sandbox_require(error)) &&
+    bool is_graded = submissions && (class.trust != TRUST_CONFINED || sandbox_require(error)) &&
                      class_set_terms(&class, arguments.lab, &choices, error) &&
                      output_check(path_join(arguments.output, "grades.csv"), &grades_file, error) &&
                      class_grade(&class, submissions, arguments.output, error);
-    plan_clear(&class.plan);
+    inputs_clear(&class.inputs);
     return is_graded ? finish(&arguments, submissions, error) : STATUS_USAGE;
 }

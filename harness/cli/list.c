@@ -1,8 +1,8 @@
 #include "util/list.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "measure/replay.h"
 #include "report/table.h"
+#include "supervise/library.h"
 #include "trace/collect.h"
 #include "util/files.h"
 #include <stdio.h>
@@ -15,7 +15,7 @@ static void list_allocators(GString *out)
     struct table *system = table_new("lll", "Production allocator", "", "");
     const GPtrArray *items = catalog();
     list_each (const struct catalog_item, item, items) {
-        const char *library = item->soname ? replay_find_library(item, 64) : NULL;
+        const char *library = item->soname ? library_find(item, 64) : NULL;
         if (item->soname)
             table_add(system, item->name, item->summary,
                       library ? library : text_format("not installed: package %s", item->package));
@@ -48,8 +48,8 @@ int command_list(int argc, char **argv, GError **error)
     list_allocators(out);
     list_suites(out);
     struct table *scorings = table_new("ll", "Scoring", "");
-    for (const struct edition *edition = editions; edition->scoring.name; edition++)
-        table_add(scorings, edition->scoring.name, edition->summary);
+    for (const struct edition *edition = editions; edition->stock; edition++)
+        table_add(scorings, edition->stock->name, edition->summary);
     table_as_text(scorings, g_string_append_c(out, '\n'));
     printf("%s\nWord sizes: 64%s\n", out->str,
            lab_require_word_size(32, NULL) ? " and 32" : " (32 needs x86-64 and gcc-multilib)");

@@ -2,6 +2,7 @@
 #include "measure/run.h"
 #include "report/mdriver_text.h"
 #include "report/views.h"
+#include "supervise/library.h"
 #include "trace/collect.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -62,45 +63,40 @@ static bool choose_traces(const struct arguments *arguments, const struct lab *l
            fail(error, "%s has no %s, which config.h lists; check -t", arguments->folder, missing);
 }
 
-static bool make_plan(const struct arguments *arguments, struct plan *plan, GError **error)
+static bool make_inputs(const struct arguments *arguments, struct choices *choices,
+                        struct inputs *inputs, GError **error)
 {
-    CHOICES_AUTO choices;
-    choices_init(&choices);
-    plan_init(plan, &choices);
-    const struct plugin *mm = plan_add_plugin(plan, plugin_new(".", 0, error));
+    inputs_init(inputs);
+    const struct plugin *mm = inputs_add(inputs, plugin_from_path(".", NULL, 0, error));
     if (!mm)
         return false;
-    if (!mm->lab.folder || !g_str_equal(mm->lab.edition.scoring.name, EDITION_DEFAULT))
+    if (!mm->lab.folder || mm->lab.edition.stock != &scoring_csapp)
         return fail(error, "this is not a lab folder of the 2002 edition, with its config.h; run "
                            "`bench . -v` instead");
-    return (!arguments->libc ||
-            plan_add_plugin(plan, plugin_from_catalog(catalog_find("glibc"), mm->bits, error))) &&
-           choose_traces(arguments, &mm->lab, &choices, error) &&
-           plan_choose_edition(plan, &choices, error) && plan_load_traces(plan, &choices, error) &&
-           plan_build(plan, error);
+    g_autoptr(GPtrArray) labs = inputs_labs(inputs);
+    return (!arguments->libc || inputs_add(inputs, plugin_from_catalog(catalog_find("glibc"), NULL,
+                                                                       mm->bits, error))) &&
+           choose_traces(arguments, &mm->lab, choices, error) &&
+           inputs_settle(inputs, labs, choices, error) && inputs_build(inputs, error);
 }
 
 /* An mm.c with no team, or one that does not load, has nothing to show. */
 static bool add_team(const struct plugin *mm, GString *out)
 {
-    WORKER_AUTO *worker = mm->library ? replay_load(mm) : NULL;
-    if (!worker || !worker->mailbox->has_team)
-        return true;
-    const char *team[TEAM_FIELDS];
-    for (int i = 0; i < TEAM_FIELDS; i++)
-        team[i] = worker_text(worker->mailbox->team[i]);
-    return mdriver_team_text(team, out);
+    const char *team[5];
+    return !library_team(mm, team) || mdriver_team_text(team, out);
 }
 
-static void add_results(const struct arguments *arguments, const struct plan *plan, GString *out)
+static void add_results(const struct arguments *arguments, const struct inputs *inputs,
+                        const struct timing *timing, GString *out)
 {
-    const struct plugin *mm = plan->plugins->pdata[0];
+    const struct plugin *mm = inputs->plugins->pdata[0];
     const char *folder = arguments->folder;
     if (!arguments->file)
         g_string_append_printf(out, "Using default tracefiles in %s%s\n",
                                text_name(folder ? folder : mm->lab.trace_folder),
                                !folder || g_str_has_suffix(folder, "/") ? "" : "/");
-    RESULTS_AUTO *results = run_plan(plan);
+    g_autoptr(Results) results = run_all(inputs, timing);
     const struct entry *const *entries = (const struct entry *const *)results->allocators->pdata;
     mdriver_text(results, entries[0], arguments->libc ? entries[1] : NULL, arguments->verbosity,
                  arguments->for_autograder, out);
@@ -116,16 +112,19 @@ int command_mdriver(int argc, char **argv, GError **error)
     int status = parse(argc, argv, &arguments);
     if (status >= 0)
         return status;
-    PLAN_AUTO plan = {0};
+    g_auto(Choices) choices;
+    choices_init(&choices);
+    struct timing timing = choices_timing(&choices);
+    g_auto(Inputs) inputs = {0};
     g_autoptr(GError) problem = NULL;
-    if (!make_plan(&arguments, &plan, &problem)) {
+    if (!make_inputs(&arguments, &choices, &inputs, &problem)) {
         note("%s", problem->message);
         return MDRIVER_FAILED;
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    bool has_good_team = arguments.skips_team || add_team(plan.plugins->pdata[0], out);
+    bool has_good_team = arguments.skips_team || add_team(inputs.plugins->pdata[0], out);
     if (has_good_team)
-        add_results(&arguments, &plan, out);
+        add_results(&arguments, &inputs, &timing, out);
     fputs(out->str, stdout);
     return has_good_team ? MDRIVER_OK : MDRIVER_FAILED;
 }

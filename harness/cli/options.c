@@ -43,7 +43,6 @@ uint64_t options_whole(struct argp_state *state, const char *option, const char 
 
 static error_t parse_shared(int key, char *text, struct argp_state *state)
 {
-    static const char *const means[] = {"total", "harmonic", "geometric", NULL};
     struct choices *choices = state->input;
     uint64_t bytes = 0;
     switch (key) {
@@ -67,13 +66,13 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
     case OPTION_HEAP_LIMIT:
         if (!text_parse_size(text, &bytes) || !bytes)
             refuse(state, "--heap-limit", text, "a size such as 65536, 512K, 20M or 2G");
-        choices->settings.heap_limit = (int64_t)bytes;
+        choices->heap_limit = (int64_t)bytes;
         break;
     case OPTION_TIMEOUT:
-        choices->settings.timeout = options_number(state, "--timeout", text, 0.01, 1e6);
+        choices->timeout = options_number(state, "--timeout", text, 0.01, 1e6);
         break;
     case OPTION_TIME:
-        choices->settings.time = options_number(state, "--time", text, 0.001, 3600);
+        choices->time = options_number(state, "--time", text, 0.001, 3600);
         break;
     case OPTION_CHECK_ONLY:
         choices->check_only = true;
@@ -82,12 +81,12 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         choices->reference_kops = options_number(state, "--reference-kops", text, 1, 1e9);
         break;
     case OPTION_MEAN:
-        if (!g_strv_contains(means, text))
-            refuse(state, "--mean", text, "total, harmonic or geometric");
-        choices->mean = text;
+        for (choices->mean = MEAN_TOTAL; strcmp(mean_words[choices->mean], text) != 0;)
+            if (!mean_words[++choices->mean])
+                refuse(state, "--mean", text, "total, harmonic or geometric");
         break;
     case OPTION_TOUCH:
-        choices->settings.touch = true;
+        choices->touch = true;
         break;
     default:
         return ARGP_ERR_UNKNOWN;

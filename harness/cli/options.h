@@ -1,7 +1,7 @@
 /* options.h - the options that several commands share, as argp children. Each takes a struct
  * choices as its input. */
 #pragma once
-#include "measure/plan.h"
+#include "measure/inputs.h"
 #include <argp.h>
 
 extern const struct argp options_traces;   /* -f, -t, --suite */

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "model/read.h"
 #include "report/charts.h"
 #include "report/gnuplot.h"
 #include "report/html.h"
@@ -38,7 +39,8 @@ int command_plot(int argc, char **argv, GError **error)
 {
     struct arguments arguments = {0};
     options_parse(&parser, argc, argv, &arguments);
-    RESULTS_AUTO *results = gnuplot_require(error) ? results_read(arguments.results, error) : NULL;
+    g_autoptr(Results) results =
+        gnuplot_require(error) ? results_read(arguments.results, error) : NULL;
     g_autoptr(GPtrArray) drawn = g_ptr_array_new();
     if (!results || !folder_prepare_output(arguments.folder, error) ||
         !output_check(path_join(arguments.folder, HTML_FILE), &html_file, error) ||

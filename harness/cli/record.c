@@ -70,7 +70,7 @@ int command_record(int argc, char **argv, GError **error)
 {
     struct arguments arguments = {.request_limit = TRACE_MAX_REQUESTS};
     options_parse(&parser, argc, argv, &arguments);
-    RECORDING_AUTO recording = {0};
+    g_auto(Recording) recording = {0};
     record_spare_inputs(arguments.command);
     bool is_recorded =
         output_prepare(arguments.file, &trace_file, error) &&

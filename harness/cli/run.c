@@ -1,10 +1,10 @@
 #include "measure/run.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "diagnose/debug.h"
 #include "report/csv.h"
 #include "report/save.h"
 #include "report/views.h"
+#include "supervise/debug.h"
 #include "util/files.h"
 #include "util/list.h"
 #include <math.h>
@@ -22,7 +22,7 @@ enum {
 
 struct arguments {
     struct choices *choices;
-    bool json, csv, verbose;
+    bool json, csv, verbose, heap_check;
     const char *folder, *gdb;
 };
 
@@ -44,7 +44,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         choices->latency = true;
         break;
     case OPTION_HEAP_CHECK:
-        choices->heap_check = true;
+        arguments->heap_check = true;
         break;
     case OPTION_JSON:
         arguments->json = true;
@@ -149,38 +149,48 @@ static void print_results(const struct arguments *arguments, const struct result
     }
 }
 
-static void note_surprises(const struct choices *choices, const struct plan *plan)
+static void note_surprises(const struct arguments *arguments, const struct inputs *inputs)
 {
-    if (!choices->allocators->len && path_is_file("mm.c"))
+    if (!arguments->choices->allocators->len && path_is_file("mm.c"))
         note("these are the bundled allocators; to measure the mm.c here, name it");
-    if (isnan(plan->edition.scoring.kops_max))
+    if (isnan(inputs->terms.edition.scoring.kops_max))
         note("%s gives no index without the course's reference throughput: pass --reference-kops",
-             plan->edition.scoring.name);
-    list_each (const struct plugin, plugin, plan->plugins)
-        if (choices->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
+             inputs->terms.edition.scoring.name);
+    list_each (const struct plugin, plugin, inputs->plugins)
+        if (arguments->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
             note("%s exports no mm_verify, mm_checkheap or mm_check to call", plugin->name);
+}
+
+static bool debug(const struct arguments *arguments, const struct inputs *inputs, GError **error)
+{
+    if (inputs->plugins->len != 1 || inputs->traces.list->len != 1)
+        return fail(error, "--gdb takes one allocator and one trace; name them, the trace with -f");
+    return debug_stop_at(inputs_subject(inputs, 0, 0), arguments->gdb, arguments->heap_check,
+                         error);
 }
 
 int command_run(int argc, char **argv, GError **error)
 {
-    CHOICES_AUTO choices;
+    g_auto(Choices) choices;
     choices_init(&choices);
     struct arguments arguments = {.choices = &choices};
     options_parse(&parser, argc, argv, &arguments);
-    PLAN_AUTO plan = {0};
+    g_auto(Inputs) inputs = {0};
     if ((arguments.folder && !save_prepare(arguments.folder, error)) ||
-        !plan_make(&plan, &choices, error))
+        !inputs_make(&inputs, &choices, error))
         return STATUS_USAGE;
-    note_surprises(&choices, &plan);
+    note_surprises(&arguments, &inputs);
     if (arguments.gdb)
-        return debug_stop_at(&plan, arguments.gdb, error) ? STATUS_OK : STATUS_USAGE;
+        return debug(&arguments, &inputs, error) ? STATUS_OK : STATUS_USAGE;
 
-    struct run run;
-    run_check(&run, &plan);
-    if (!choices.bits && !run_retry_at_32(&run, error))
+    struct timing timing = choices_timing(&choices);
+    struct check_options checks = check_options_of(&inputs.terms);
+    checks.checker_every = arguments.heap_check;
+    g_autoptr(Run) run = run_check(&inputs, checks, &timing);
+    if (!choices.bits && !run_retry_at_32(run, &inputs, error))
         return STATUS_USAGE;
-    run_show_output(&run);
-    RESULTS_AUTO *results = run_finish(&run);
+    run_show_output(run);
+    g_autoptr(Results) results = run_finish(run);
     if (arguments.folder)
         save_results(results, arguments.folder, error);
     print_results(&arguments, results);

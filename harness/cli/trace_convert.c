@@ -59,11 +59,11 @@ static bool is_for_course(const struct arguments *arguments)
 
 static bool convert(const struct arguments *arguments, GString *losses, GError **error)
 {
-    TRACE_AUTO *trace = trace_import(arguments->input, arguments->from, losses, error);
+    g_autoptr(Trace) trace = trace_import(arguments->input, arguments->from, losses, error);
     if (!trace)
         return false;
     if (is_for_course(arguments)) {
-        TRACE_AUTO *course = trace_for_course(trace, losses, error);
+        g_autoptr(Trace) course = trace_for_course(trace, losses, error);
         return course && trace_write(course, TRACE_COURSE, NULL, arguments->output, error);
     }
     g_autofree char *comment = g_strdup_printf("converted from: %s\n%s", trace->name, losses->str);

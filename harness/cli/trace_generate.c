@@ -58,8 +58,8 @@ int command_trace_generate(int argc, char **argv, GError **error)
     options_parse(&parser, argc, argv, &arguments);
     if (arguments.file && !output_prepare(arguments.file, &trace_file, error))
         return STATUS_USAGE;
-    TRACE_AUTO *trace = trace_generate(arguments.words[0], (const char *const *)arguments.words + 1,
-                                       arguments.seed, error);
+    g_autoptr(Trace) trace = trace_generate(
+        arguments.words[0], (const char *const *)arguments.words + 1, arguments.seed, error);
     return trace && trace_write(trace, TRACE_COURSE, NULL, arguments.file, error) ? STATUS_OK
                                                                                   : STATUS_USAGE;
 }

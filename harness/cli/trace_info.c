@@ -39,7 +39,7 @@ int command_trace_info(int argc, char **argv, GError **error)
     struct arguments arguments = {0};
     options_parse(&parser, argc, argv, &arguments);
     g_autoptr(GString) losses = g_string_new(NULL);
-    TRACE_AUTO *trace = trace_import(arguments.file, NULL, losses, error);
+    g_autoptr(Trace) trace = trace_import(arguments.file, NULL, losses, error);
     if (!trace)
         return STATUS_USAGE;
     import_note_losses(losses);

@@ -1,7 +1,7 @@
 #include "grade/class.h"
 #include "grade/feedback.h"
 #include "measure/run.h"
-#include "measure/score.h"
+#include "model/score.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -18,41 +18,41 @@ static guint batch_size(void) { return 4 * (guint)parallel_cores(); }
 bool class_set_terms(struct class *class, const char *lab_folder, const struct choices *choices,
                      GError **error)
 {
-    struct plan *plan = &class->plan;
-    plan_init(plan, choices);
-    plan->is_grading = true;
+    struct inputs *inputs = &class->inputs;
+    inputs_init(inputs);
+    class->timing = choices_timing(choices);
+    class->timing.purpose = FOR_GRADES;
     if (lab_folder && !lab_read(lab_folder, choices->bits, &class->lab, error))
         return false;
     if (lab_folder && !class->lab.folder)
         return fail(error, "%s is no lab folder: it needs the course's config.h; check --lab",
                     lab_folder);
     class->bits = lab_folder ? class->lab.bits : choices->bits ? choices->bits : 64;
-    /* The lab folder has its say as it does in a plain run, through a plugin. */
-    list_add(plan->plugins, g_memdup2(&(struct plugin){.lab = class->lab}, sizeof(struct plugin)));
-    if (!lab_require_word_size(class->bits, error) || !plan_choose_edition(plan, choices, error) ||
-        !plan_load_traces(plan, choices, error))
+    g_autoptr(GPtrArray) labs = g_ptr_array_new();
+    list_add(labs, lab_folder ? &class->lab : NULL);
+    if (!lab_require_word_size(class->bits, error) || !inputs_settle(inputs, labs, choices, error))
         return false;
-    g_ptr_array_set_size(plan->plugins, 0);
-    return !isnan(plan->edition.scoring.kops_max) || choices->check_only ||
+    return !isnan(inputs->terms.edition.scoring.kops_max) || choices->check_only ||
            fail(error,
                 "the scoring %s needs the course's reference throughput; pass --reference-kops",
-                plan->edition.scoring.name);
+                inputs->terms.edition.scoring.name);
 }
 
 /* The results of a run with no allocators say it all, but for the moment and the machine. */
 static const char *describe_terms(const struct class *class)
 {
-    RESULTS_AUTO *terms = run_describe(&class->plan);
+    g_autoptr(Results) terms = run_describe(&class->inputs, &class->timing);
     terms->date = terms->suite = NULL;
     terms->machine = (struct machine){0};
     const char *limits = "";
     for (guint i = 0; i < terms->traces->len; i++) {
         ((struct trace_source *)terms->traces->pdata[i])->path = NULL;
-        limits = text_format("%s %" PRIu64, limits,
-                             plan_heap_limit(&class->plan, class->plan.traces->pdata[i]));
+        limits = text_format(
+            "%s %" PRIu64, limits,
+            terms_heap_limit(&class->inputs.terms, class->inputs.traces.list->pdata[i]));
     }
     return text_format("%s%s %d %d", text_take(results_to_json(terms, ".")), limits, class->bits,
-                       class->is_confined);
+                       class->trust == TRUST_CONFINED);
 }
 
 static bool add_plugin(struct class *class, const struct submission *submission, GError **error)
@@ -61,39 +61,32 @@ static bool add_plugin(struct class *class, const struct submission *submission,
                *copy = path_join(submission->folder, "source", "mm.c");
     if (!source || !store_begin(submission, error))
         return false;
-    struct plugin plugin = {.argument = copy,
-                            .name = submission->name,
-                            .family = submission->name,
-                            .origin = ORIGIN_SOURCE,
-                            .path = path_absolute(copy),
-                            .source = source,
-                            .lab = class->lab,
-                            .bits = class->bits,
-                            .is_confined = class->is_confined,
-                            .build_error = submission->problem,
-                            .static_bytes = -1};
-    list_add(class->plan.plugins, g_memdup2(&plugin, sizeof plugin));
+    struct plugin *plugin = plugin_from_source(submission->name, copy, &class->lab, class->bits);
+    plugin->source = text_intern(source);
+    plugin->trust = class->trust;
+    if (submission->problem)
+        plugin_refuse(plugin, submission->problem);
+    list_add(class->inputs.plugins, plugin);
     return true;
 }
 
 /* A neighbour on the other core may have caused a timeout. Where nothing else is wrong, the trace
  * is tried alone, and if it passes, all is measured again. */
-static struct entry *retry_timeout(const struct plan *batch, const struct plugin *plugin,
-                                   struct entry *entry)
+static struct entry *retry_timeout(const struct class *class, guint index, struct entry *entry)
 {
     guint first = 0;
     list_each (const struct row, row, entry->traces)
-        if (row->fault && strcmp(row->fault->kind, "timeout") != 0)
+        if (row->fault && row->fault->kind != FAULT_TIMEOUT)
             return entry;
     if (!g_ptr_array_find(entry->traces, entry_first_fault(entry), &first))
         return entry;
-    note("%s timed out; trying it again, alone", plugin->name);
-    struct fault *again = replay_check(batch, plugin, batch->traces->pdata[first], 0).fault;
-    fault_free(again);
-    if (again)
+    note("%s timed out; trying it again, alone", entry->name);
+    struct check_options options = check_options_of(&class->inputs.terms);
+    g_auto(Replay) again = replay_check(inputs_subject(&class->inputs, index, first), &options);
+    if (again.fault)
         return entry;
     entry_free(entry);
-    return run_alone(batch, plugin);
+    return run_alone(&class->inputs, index, &class->timing);
 }
 
 static bool is_settled(const struct results *results, const struct entry *entry)
@@ -101,15 +94,15 @@ static bool is_settled(const struct results *results, const struct entry *entry)
     return score_doubt(results, entry) <= GRADE_DOUBT_POINTS;
 }
 
-static struct entry *retry_doubt(const struct plan *batch, const struct plugin *plugin,
+static struct entry *retry_doubt(const struct class *class, guint index,
                                  const struct results *results, struct entry *entry)
 {
     if (is_settled(results, entry))
         return entry;
-    note("%s's grade is uncertain by %.1f points; measuring it again", plugin->name,
+    note("%s's grade is uncertain by %.1f points; measuring it again", entry->name,
          score_doubt(results, entry));
     entry_free(entry);
-    return run_alone(batch, plugin);
+    return run_alone(&class->inputs, index, &class->timing);
 }
 
 static bool keep_grade(struct class *class, struct submission *submission, GError **error)
@@ -129,29 +122,27 @@ static bool keep_grade(struct class *class, struct submission *submission, GErro
 
 static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
 {
-    struct plan *plan = &class->plan;
-    if (!batch->len || !plan_build(plan, error))
+    TEXT_SCOPE;
+    struct inputs *inputs = &class->inputs;
+    if (!batch->len || !inputs_build(inputs, error))
         return !batch->len;
     for (guint i = 0; i < batch->len; i++) {
-        struct plugin *plugin = plan->plugins->pdata[i];
+        struct plugin *plugin = inputs->plugins->pdata[i];
         if (plugin->build_error)
-            plugin->build_error = submission_hide_private(batch->pdata[i], plugin->build_error);
+            plugin_refuse(plugin, submission_hide_private(batch->pdata[i], plugin->build_error));
     }
-    struct run run;
-    run_check(&run, plan);
-    RESULTS_AUTO *all = run_finish(&run);
+    g_autoptr(Run) run = run_check(inputs, check_options_of(&inputs->terms), &class->timing);
+    g_autoptr(Results) all = run_finish(run);
     for (guint i = 0; i < batch->len; i++) {
         struct submission *submission = batch->pdata[i];
-        const struct plugin *plugin = plan->plugins->pdata[i];
-        struct entry *entry =
-            retry_timeout(plan, plugin, g_ptr_array_steal_index(all->allocators, 0));
-        submission->results = run_describe(plan);
+        struct entry *entry = retry_timeout(class, i, g_ptr_array_steal_index(all->allocators, 0));
+        submission->results = run_describe(inputs, &class->timing);
         submission->results->machine = all->machine;
-        list_add(submission->results->allocators, retry_doubt(plan, plugin, all, entry));
+        list_add(submission->results->allocators, retry_doubt(class, i, all, entry));
         if (!keep_grade(class, submission, error))
             return false;
     }
-    g_ptr_array_set_size(plan->plugins, 0);
+    g_ptr_array_set_size(inputs->plugins, 0);
     g_ptr_array_set_size(batch, 0);
     return true;
 }
@@ -171,6 +162,7 @@ static bool check_output(const struct class *class, const GPtrArray *submissions
 {
     g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
     list_each (struct submission, submission, submissions) {
+        TEXT_SCOPE;
         submission_read(submission, class->lab.folder, "");
         note_private_headers(submission, noted);
         bool is_clear = store_check(submission, error);
@@ -186,6 +178,7 @@ static bool grade_all(struct class *class, const GPtrArray *submissions, int loc
     const char *terms = describe_terms(class);
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
     list_each (struct submission, submission, submissions) {
+        TEXT_SCOPE;
         store_lock(locks, submission);
         submission_read(submission, class->lab.folder, terms);
         if (store_recall(submission)) {

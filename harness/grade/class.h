@@ -1,19 +1,20 @@
 /* class.h - grades submissions, keeping each finished one on disk so that a later run skips it. */
 #pragma once
 #include "grade/store.h"
-#include "measure/plan.h"
+#include "measure/inputs.h"
 
 struct class
 {
-    struct plan plan; /* the teacher's scoring and traces; it has no plugins of its own */
+    struct inputs inputs; /* the teacher's terms and traces, and the batch in hand */
+    struct timing timing;
     struct lab lab;
     int bits;
-    bool is_confined;
+    enum trust trust;
     struct forms forms;
     unsigned graded, unchanged, unsettled;
 };
 
-/* Makes the plan from the teacher's lab folder, which may be NULL, and the options. */
+/* Sets the inputs from the teacher's lab folder, which may be NULL, and the options. */
 bool class_set_terms(struct class *class, const char *lab_folder, const struct choices *choices,
                      GError **error);
 

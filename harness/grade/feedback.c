@@ -1,6 +1,6 @@
 #include "grade/feedback.h"
+#include "model/schema.h"
 #include "report/csv.h"
-#include "report/schema.h"
 #include "report/views.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -98,7 +98,7 @@ void feedback_grades_row(const struct results *results, GString *out)
     csv_add_number(out, entry->util);
     csv_add_number(out, entry->kops);
     csv_add_whole(out, valid_count);
-    csv_add_text(out, faulty ? faulty->fault->kind : NULL);
+    csv_add_text(out, faulty ? fault_name(faulty->fault) : NULL);
     csv_add_text(out, faulty ? faulty->name : NULL);
     csv_add_whole(out, entry->bits);
     csv_add_whole(out, entry->static_bytes);

@@ -1,5 +1,6 @@
 #include "grade/store.h"
 #include "grade/feedback.h"
+#include "model/read.h"
 #include "report/save.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -83,12 +84,10 @@ static bool may_copy(const struct submission *submission, const struct source_fi
                      GPtrArray *copies)
 {
     const char *path = copy_of(submission, file->name);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS) ||
-        g_ptr_array_find_with_equal_func(copies, file->name, g_str_equal, NULL))
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) || list_has(copies, file->name))
         return true;
     g_autoptr(GString) there = path_is_file(path) ? file_read(path) : NULL;
-    return there && g_string_equal(there, file->bytes) &&
-           path_absolute(path) != path_absolute(file->path);
+    return there && g_string_equal(there, file->bytes) && !path_is_same(path, file->path);
 }
 
 bool store_check(const struct submission *submission, GError **error)

@@ -22,7 +22,14 @@ static void free_submission(void *data)
     struct submission *submission = data;
     g_clear_pointer(&submission->files, g_ptr_array_unref);
     results_free(submission->results);
+    g_free(submission->problem);
     g_free(submission);
+}
+
+static void set_problem(struct submission *submission, const char *problem)
+{
+    g_free(submission->problem);
+    submission->problem = g_strdup(problem);
 }
 
 static bool has_ending(const char *name, const char *ending)
@@ -34,7 +41,7 @@ static bool has_ending(const char *name, const char *ending)
 static bool is_ignored(const char *path, const char *const *ignored)
 {
     for (; *ignored; ignored++)
-        if (path_absolute(*ignored) == path_absolute(path))
+        if (path_is_same(*ignored, path))
             return true;
     return false;
 }
@@ -44,7 +51,7 @@ GPtrArray *submissions_find(const char *folder, const char *output, const char *
 {
     g_autoptr(GPtrArray) names = folder_list(folder, error);
     g_autoptr(GPtrArray) submissions = g_ptr_array_new_with_free_func(free_submission);
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     if (!names)
         return NULL;
     list_each (const char, entry, names) {
@@ -108,9 +115,9 @@ static const char *find_main_file(struct submission *submission)
         search(submission->path, is_own_source, found);
     if (found->len == 1)
         return found->pdata[0];
-    submission->problem =
-        found->len ? "there are several files that could be the allocator; hand in one mm.c"
-                   : "there is no mm.c (a link does not count)";
+    set_problem(submission,
+                found->len ? "there are several files that could be the allocator; hand in one mm.c"
+                           : "there is no mm.c (a link does not count)");
     return NULL;
 }
 
@@ -129,14 +136,15 @@ static void add_file(struct submission *submission, const char *path, const char
     list_each (const struct source_file, file, submission->files)
         total += file->bytes->len;
     struct stat status;
-    struct source_file file = {.name = name, .path = path, .is_private = is_private};
+    struct source_file file = {
+        .name = text_intern(name), .path = text_intern(path), .is_private = is_private};
     output_spare(path);
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        submission->problem = text_format("%s is not a file", text_name(name));
+        set_problem(submission, text_format("%s is not a file", text_name(name)));
     else if (total + (gsize)status.st_size > MAX_BYTES || submission->files->len == MAX_FILES)
-        submission->problem = "its sources are over the limit of 256 files and 8 MiB";
+        set_problem(submission, "its sources are over the limit of 256 files and 8 MiB");
     else if (!(file.bytes = file_read(path)))
-        submission->problem = text_format("%s cannot be read", text_name(name));
+        set_problem(submission, text_format("%s cannot be read", text_name(name)));
     else
         list_add(submission->files, g_memdup2(&file, sizeof file));
 }
@@ -192,16 +200,16 @@ static const char *hash_files(const struct submission *submission, const char *t
             sum, (const guchar *)text_format("/%s/%zu/", file->name, file->bytes->len), -1);
         g_checksum_update(sum, (const guchar *)file->bytes->str, (gssize)file->bytes->len);
     }
-    return g_intern_string(g_checksum_get_string(sum));
+    return text_intern(g_checksum_get_string(sum));
 }
 
 void submission_read(struct submission *submission, const char *lab, const char *terms)
 {
     submission->files = g_ptr_array_new_with_free_func(free_file);
-    submission->problem = NULL;
+    set_problem(submission, NULL);
     mode_t kind = kind_of(submission->path);
     if (kind == S_IFLNK)
-        submission->problem = "it is a link, and links are not followed";
+        set_problem(submission, "it is a link, and links are not followed");
     const char *source = kind == S_IFDIR ? find_main_file(submission) : submission->path;
     if (lab)
         add_drivers_headers(submission, lab);

@@ -1,7 +1,7 @@
 /* submission.h - finds a class's submissions, and copies each one's sources beside the teacher's
  * headers. What is built is that copy, so a submission's own config.h never counts. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 
 struct source_file {
     const char *name, *path;
@@ -15,9 +15,9 @@ struct submission {
     const char *path;   /* the entry in the class's folder */
     const char *folder; /* its own, in the output */
 
-    GPtrArray *files;    /* of struct source_file; set by submission_read */
-    const char *problem; /* why there is nothing to build, or NULL */
-    const char *key;     /* of everything that its grade depends on */
+    GPtrArray *files; /* of struct source_file; set by submission_read */
+    char *problem;    /* why there is nothing to build, or NULL */
+    const char *key;  /* of everything that its grade depends on */
 
     struct results *results;
 };

@@ -1,12 +1,17 @@
 #include "measure/repeat.h"
-#include "measure/replay.h"
+#include "measure/run.h"
+#include "model/changes.h"
+#include "supervise/library.h"
 #include "trace/collect.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
 #include <math.h>
+#include <string.h>
 
-static bool repeat_traces(struct plan *plan, const struct results *baseline, GError **error)
+enum { MEASUREMENTS = 3 };
+
+static bool repeat_traces(struct inputs *inputs, const struct results *baseline, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -18,11 +23,11 @@ static bool repeat_traces(struct plan *plan, const struct results *baseline, GEr
             !collect_listed((const char *[]){folder, NULL}, (char *[]){(char *)file, NULL}, paths))
             list_add(names, source->name);
     }
-    if (!collect_load(paths, plan->traces, error))
+    if (!collect_load(paths, inputs->traces.list, error))
         return false;
     for (guint i = 0; i < names->len; i++)
-        ((struct trace *)plan->traces->pdata[i])->name = names->pdata[i];
-    plan->suite = baseline->suite;
+        ((struct trace *)inputs->traces.list->pdata[i])->name = names->pdata[i];
+    inputs->traces.name = baseline->suite;
     return true;
 }
 
@@ -30,7 +35,7 @@ static bool find_replacements(const struct results *baseline, const struct choic
                               GHashTable *by_name, GError **error)
 {
     list_each (const char, argument, choices->allocators) {
-        g_autofree struct plugin *plugin = plugin_new(argument, 0, error);
+        g_autoptr(Plugin) plugin = plugin_new(argument, 0, error);
         if (!plugin)
             return false;
         if (!results_find(baseline, plugin->name))
@@ -44,24 +49,39 @@ static bool find_replacements(const struct results *baseline, const struct choic
     return true;
 }
 
+/* What was given with the allocator is in its name. The rest came from the environment, where a
+ * variable that is set now wins. */
+static GPtrArray *settings_to_restore(const struct entry *entry)
+{
+    GPtrArray *settings = g_ptr_array_new();
+    for (guint i = 0; entry->settings && i < entry->settings->len; i++) {
+        const char *setting = entry->settings->pdata[i],
+                   *key = text_format("%.*s", (int)strcspn(setting, "="), setting);
+        if (strstr(entry->name, text_format("@%s=", key)) || !g_getenv(key))
+            list_add(settings, setting);
+    }
+    return settings;
+}
+
 /* Sets `plugin` to NULL if the allocator has vanished. */
 static bool find_again(const struct entry *entry, const char *replacement, struct plugin **plugin,
                        GError **error)
 {
     int bits = entry->bits == 32 ? 32 : 64;
     const struct catalog_item *item = entry->id ? catalog_find(entry->id) : NULL;
+    g_autoptr(GPtrArray) settings = settings_to_restore(entry);
     if (replacement)
         *plugin = plugin_new(replacement, bits, error);
-    else if (item && (!item->soname || replay_find_library(item, bits)))
-        *plugin = plugin_from_catalog(item, bits, error);
+    else if (item && (!item->soname || library_find(item, bits)))
+        *plugin = plugin_from_catalog(item, settings, bits, error);
     else if (!entry->id && entry->path && path_is_file(entry->path))
-        *plugin = plugin_new(entry->path, bits, error);
+        *plugin = plugin_from_path(entry->path, settings, bits, error);
     else
         return true;
     return *plugin;
 }
 
-static bool repeat_allocators(struct plan *plan, const struct results *baseline,
+static bool repeat_allocators(struct inputs *inputs, const struct results *baseline,
                               const struct choices *choices, GError **error)
 {
     g_autoptr(GHashTable) replacements = g_hash_table_new(g_str_hash, g_str_equal);
@@ -71,7 +91,7 @@ static bool repeat_allocators(struct plan *plan, const struct results *baseline,
         struct plugin *plugin = NULL;
         if (!find_again(entry, g_hash_table_lookup(replacements, entry->name), &plugin, error))
             return false;
-        if (!plan_add_plugin(plan, plugin))
+        if (!inputs_add(inputs, plugin))
             continue;
         plugin->name = entry->name;
         plugin->family = entry->family;
@@ -79,31 +99,57 @@ static bool repeat_allocators(struct plan *plan, const struct results *baseline,
     return true;
 }
 
-bool repeat_plan(struct plan *plan, const struct results *baseline, const struct choices *choices,
-                 GError **error)
+static bool repeat_terms(struct terms *terms, const struct results *baseline, double timeout,
+                         GError **error)
 {
-    list_each (const struct trace_source, source, baseline->traces)
-        if (!source->hash)
-            return fail(
-                error,
-                "the baseline does not say where its traces are; make one with --json or -o");
-    struct choices same = *choices;
-    same.settings.heap_limit = baseline->settings.heap_limit;
-    same.settings.touch = baseline->settings.touch;
-    if (same.settings.timeout == 0 && baseline->settings.timeout > DEFAULT_TIMEOUT)
-        same.settings.timeout = baseline->settings.timeout;
-    same.check_only |= isnan(baseline->settings.time);
-    plan_init(plan, &same);
     const struct edition *edition = edition_find(baseline->scoring.name, error);
     int64_t alignment = baseline->scoring.alignment;
     if (!edition)
         return false;
     if (alignment < 1 || alignment > 4096 || alignment & (alignment - 1))
         return fail(error, "the baseline's alignment is not a power of two; measure it again");
-    plan->edition = *edition;
-    plan->edition.scoring = baseline->scoring;
-    if (!g_str_equal(edition->scoring.name, EDITION_DEFAULT))
-        plan->options = text_format("%s --scoring %s", plan->options, edition->scoring.name);
-    return repeat_allocators(plan, baseline, choices, error) &&
-           repeat_traces(plan, baseline, error) && plan_build(plan, error);
+    *terms = (struct terms){
+        .edition = *edition,
+        .names_scoring = edition != edition_default(),
+        .heap_limit = baseline->settings.heap_limit,
+        .timeout = isnan(timeout) ? fmax(baseline->settings.timeout, DEFAULT_TIMEOUT) : timeout};
+    terms->edition.scoring = baseline->scoring;
+    return true;
+}
+
+bool repeat_inputs(struct inputs *inputs, const struct results *baseline,
+                   const struct choices *choices, GError **error)
+{
+    inputs_init(inputs);
+    list_each (const struct trace_source, source, baseline->traces)
+        if (!source->hash)
+            return fail(
+                error,
+                "the baseline does not say where its traces are; make one with --json or -o");
+    return repeat_terms(&inputs->terms, baseline, choices->timeout, error) &&
+           repeat_allocators(inputs, baseline, choices, error) &&
+           repeat_traces(inputs, baseline, error) && inputs_build(inputs, error);
+}
+
+struct results *repeat_run(const struct inputs *inputs, const struct results *baseline,
+                           const struct choices *choices, double slowdown)
+{
+    struct choices same = *choices;
+    same.touch = baseline->settings.touch;
+    same.check_only |= isnan(baseline->settings.time);
+    struct timing timing = choices_timing(&same);
+    if (!inputs->traces.list
+             ->len) /* there is nothing to run, and every allocator has vanished too */
+        return results_new();
+    struct results *results = run_all(inputs, &timing);
+    for (guint i = 0; i < inputs->plugins->len; i++) {
+        const char *name = ((const struct plugin *)inputs->plugins->pdata[i])->name;
+        for (int n = 1; n < MEASUREMENTS && changes_is_too_slow(baseline, results, name, slowdown);
+             n++) {
+            g_usleep(G_USEC_PER_SEC / 2);
+            entry_free(results->allocators->pdata[i]);
+            results->allocators->pdata[i] = run_alone(inputs, i, &timing);
+        }
+    }
+    return results;
 }

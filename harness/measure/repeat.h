@@ -1,8 +1,13 @@
-/* repeat.h - the plan that measures a saved run again. */
+/* repeat.h - measures a saved run again. */
 #pragma once
-#include "measure/plan.h"
+#include "measure/inputs.h"
 
-/* The baseline's scoring, traces, allocators and word sizes, less whatever no longer exists. Each
- * of `choices->allocators` replaces the baseline's allocator of the same name. */
-bool repeat_plan(struct plan *plan, const struct results *baseline, const struct choices *choices,
-                 GError **error);
+/* The baseline's scoring, traces, allocators, settings and word sizes, less whatever no longer
+ * exists. Each of `choices->allocators` replaces the baseline's allocator of the same name. */
+bool repeat_inputs(struct inputs *inputs, const struct results *baseline,
+                   const struct choices *choices, GError **error);
+
+/* Noise passes and a slow allocator stays slow, so one that takes over `slowdown` times as long is
+ * measured again, and the last measurement stands. */
+struct results *repeat_run(const struct inputs *inputs, const struct results *baseline,
+                           const struct choices *choices, double slowdown);

@@ -1,140 +1,100 @@
 #include "measure/rounds.h"
-#include "diagnose/describe.h"
-#include "measure/pin.h"
-#include "measure/score.h"
+#include "measure/core.h"
+#include "measure/hold.h"
+#include "model/score.h"
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/list.h"
 #include "util/progress.h"
-#include "util/stats.h"
+#include "util/text.h"
 #include <math.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 200, MAX_TURNS = 3, DOUBTED_TURNS = 3, GRADE_ROUNDS = 30 };
-
-/* Passes in one round take this long in all; starting its workers takes about as long again. */
-#define ROUND_SECS 0.008
-/* Cold caches and branch predictors matter only to a pass shorter than this. */
-#define WARM_UP_BELOW_NS 5000000
-#define MAX_PREFAULT_BYTES (UINT64_C(1) << 30)
-/* Half-widths of the 95% interval: enough to stop the default budget early, and too much. */
-#define PRECISE 1.03
+/* The half-width of a 95% interval that calls for a warning. */
 #define NOISY 1.15
 
-/* One allocator's place in the schedule. */
+/* One allocator's place in the rounds. */
 struct runner {
-    uint64_t spent_ns; /* of CPU time, ours and its workers' */
-    uint64_t wall_ns;
+    guint allocator;
     bool is_done;
-    double round_ns; /* one pass over every trace, as last measured */
+    uint64_t cpu_ns, wall_ns; /* spent on it, by us and by its workers */
+    double round_ns;          /* one pass over every trace, as last measured */
+    bool needs_precision;
 
-    struct cell *cell; /* the rest is for the trace in hand */
-    struct worker *worker;
-    unsigned turns, passes;
-    double secs[MAX_TURNS], yardstick_secs[MAX_TURNS];
+    struct timer *timer; /* for this round */
+    struct cell *cell;   /* the rest is for the trace in hand */
+    struct share share;
+    double secs[SCHEDULE_MAX_TURNS], yardstick_secs[SCHEDULE_MAX_TURNS];
 };
 
-static bool is_prefaulted(const struct cell *cell)
+struct rounds {
+    struct run *run;
+    struct runner *runners;
+    struct core core;
+    unsigned finished;
+    unsigned quiet_turns, shared_turns;
+};
+
+struct stint {
+    uint64_t cpu_ns, wall_ns;
+};
+
+static struct stint stint_begin(const struct runner *runner)
 {
-    return cell->plugin->interface == INTERFACE_LAB && cell->replay.pass_ns >= WARM_UP_BELOW_NS &&
-           cell->replay.footprint_bytes <= MAX_PREFAULT_BYTES;
+    return (struct stint){clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + timer_cpu_ns(runner->timer),
+                          clock_now_ns()};
 }
 
-struct worker *rounds_start_worker(const struct plan *plan, const struct cell *cell)
+static struct stint stint_since(const struct runner *runner, struct stint start)
 {
-    struct job job = job_for(plan, cell->plugin, cell->trace);
-    job.small_pages = false;
-    job.prefault_bytes = is_prefaulted(cell) ? cell->replay.footprint_bytes : 0;
-    struct worker *worker = worker_start(plan, cell->plugin, cell->trace, &job);
-    worker->mailbox->placement = cell->replay.placement;
-    return worker;
+    struct stint now = stint_begin(runner);
+    return (struct stint){now.cpu_ns - MIN(start.cpu_ns, now.cpu_ns), now.wall_ns - start.wall_ns};
 }
 
-static void run_passes(const struct plan *plan, struct runner *runner, unsigned warm,
-                       unsigned timed)
+static void charge(struct runner *runner, struct stint spent)
 {
-    struct worker *worker = runner->worker;
-    struct cell *cell = runner->cell;
-    worker->mailbox->warm_passes = warm;
-    worker->mailbox->timed_passes = timed;
-    if (worker_run(worker, COMMAND_TIME))
-        cell->replay.pass_ns = CLAMP(worker->mailbox->pass_ns, 1, UINT64_C(1) << 50);
-    else
-        cell->row->fault = describe_fault(plan, cell->plugin, cell->trace, worker);
+    runner->cpu_ns += spent.cpu_ns;
+    runner->wall_ns += spent.wall_ns;
 }
 
-static void begin_trace(const struct plan *plan, struct runner *runner, unsigned rivals)
+static void begin_trace(const struct rounds *rounds, struct runner *runner, unsigned rivals)
 {
-    runner->worker = rounds_start_worker(plan, runner->cell);
-    /* A pass to take the page faults, unless the heap is ready or the first turn's warm-up will. */
-    const struct cell *cell = runner->cell;
-    if (cell->plugin->interface == INTERFACE_LIBC ||
-        (!runner->worker->job.prefault_bytes && cell->replay.pass_ns >= WARM_UP_BELOW_NS))
-        run_passes(plan, runner, 0, 1);
-    /* Every trace gets as many passes, so the ones that decide the total get the time. */
-    double secs = MIN(ROUND_SECS, plan->settings.time / MIN_ROUNDS);
-    double passes = secs * 1e9 / runner->round_ns;
-    runner->turns = rivals > 1 ? (unsigned)CLAMP(passes / 4, 1, MAX_TURNS) : 1;
-    runner->passes = (unsigned)CLAMP(passes / runner->turns, 1, MAX_PASSES);
+    struct stint start = stint_begin(runner);
+    timer_aim(runner->timer, runner->cell->subject, &runner->cell->replay, runner->cell->pass_ns);
+    runner->share = schedule_share(&rounds->run->timing, runner->round_ns, rivals);
+    charge(runner, stint_since(runner, start));
 }
 
-/* More than a sound allocator loses to the clock and to cold caches when its payloads are written.
- */
-static bool is_far_slower(uint64_t checked_ns, const struct cell *cell)
+/* A short turn that ends on a shared core is taken again. A long one would seldom end otherwise. */
+static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
 {
-    const struct trace *trace = cell->trace;
-    return (double)checked_ns > 4.0 * (double)cell->replay.pass_ns + 250.0 * trace->op_count +
-                                    trace->requested_bytes / 32 + 1e5;
-}
-
-/* An allocator can tell a timed pass from a checked one, and skip its work. If it grows a larger
- * heap there, or is far quicker than with its payloads written, its time in the check counts. */
-static void hold_to_checked_pass(const struct plan *plan, struct cell *cell,
-                                 uint64_t stray_heap_bytes)
-{
-    struct replay *replay = &cell->replay;
-    bool has_larger_heap = stray_heap_bytes > replay->footprint_bytes + replay->footprint_bytes / 4;
-    for (int i = 0; i < 2 && !cell->is_reclocked && replay->requests_ns; i++) {
-        if (!has_larger_heap && !is_far_slower(replay->requests_ns, cell))
-            return;
-        uint64_t again_ns =
-            replay_clock_requests(plan, cell->plugin, cell->trace, replay->footprint_bytes);
-        replay->requests_ns = again_ns ? MIN(replay->requests_ns, again_ns) : replay->requests_ns;
-    }
-    cell->is_reclocked = true;
-    uint64_t checked_ns =
-        has_larger_heap ? MAX(replay->requests_ns, replay->address_pass_ns) : replay->requests_ns;
-    if (has_larger_heap ? checked_ns > replay->pass_ns : is_far_slower(checked_ns, cell)) {
-        replay->pass_ns = checked_ns;
-        cell->row->timed_in_check = true;
-    }
-}
-
-static void take_turn(const struct plan *plan, struct runner *runner, unsigned turn)
-{
-    struct cell *cell = runner->cell;
-    unsigned warm = cell->replay.pass_ns < WARM_UP_BELOW_NS;
-    /* A submission could write its own time. If that is far below the CPU time that we saw it use,
-     * and not only in a worker's cold first turn, ours counts. */
-    for (int attempt = 1; !cell->row->fault; attempt++) {
-        uint64_t cpu_before_ns = runner->worker->cpu_ns;
-        run_passes(plan, runner, warm, runner->passes);
-        uint64_t used_ns = (runner->worker->cpu_ns - MIN(cpu_before_ns, runner->worker->cpu_ns)) /
-                           (warm + runner->passes);
-        uint64_t harness_ns = 50000 + 4 * (uint64_t)cell->trace->slot_count;
-        if (runner->worker->mailbox->stray_heap_bytes) /* each pass is checked afterwards */
-            harness_ns += 100 * (uint64_t)cell->trace->op_count +
-                          (uint64_t)(cell->trace->requested_bytes / 256);
-        if (!plan->is_grading || used_ns <= 3 * cell->replay.pass_ns + harness_ns)
-            break;
-        if (attempt == DOUBTED_TURNS) {
-            cell->replay.pass_ns = used_ns;
-            break;
+    struct core *core = &rounds->core;
+    for (;;) {
+        bool began_quiet = !runner->needs_precision || core_find_quiet(core);
+        struct stint start = stint_begin(runner);
+        timer_pin(runner->timer, core->number);
+        struct turn turn = timer_turn(runner->timer, runner->share.passes);
+        struct stint spent = stint_since(runner, start);
+        bool may_repeat =
+            runner->needs_precision && !turn.fault && turn.pass_ns < TIMER_WARM_UP_BELOW_NS;
+        bool is_quiet = began_quiet && (!may_repeat || core_is_quiet(core));
+        if (is_quiet || !may_repeat || !core_spend(core, spent.cpu_ns + spent.wall_ns / 10)) {
+            ++*(is_quiet ? &rounds->quiet_turns : &rounds->shared_turns);
+            charge(runner, spent);
+            return turn;
         }
     }
-    if (!cell->row->fault)
-        hold_to_checked_pass(plan, cell, runner->worker->mailbox->stray_heap_bytes);
-    runner->secs[turn] = (double)cell->replay.pass_ns / 1e9;
-    runner->yardstick_secs[turn] = (double)MAX(runner->worker->mailbox->yardstick_ns, 1) / 1e9;
+}
+
+static void take_turn(struct rounds *rounds, struct runner *runner, unsigned index)
+{
+    struct cell *cell = runner->cell;
+    struct turn turn = take_quiet_turn(rounds, runner);
+    cell->row->fault = turn.fault;
+    if (turn.fault)
+        return;
+    cell->pass_ns = turn.pass_ns;
+    runner->secs[index] = (double)hold_to_check(cell, turn) / 1e9;
+    runner->yardstick_secs[index] = (double)turn.yardstick_ns / 1e9;
 }
 
 static void add_sample(GArray **samples, const double *turns, unsigned count)
@@ -144,38 +104,49 @@ static void add_sample(GArray **samples, const double *turns, unsigned count)
     g_array_append_val(*samples, median);
 }
 
-static void end_trace(struct runner *runner)
+/* Those that have this trace to time, in this round's order. */
+static GPtrArray *line_up(const struct rounds *rounds, guint trace)
 {
-    struct cell *cell = runner->cell;
-    add_sample(&cell->row->samples, runner->secs, runner->turns);
-    add_sample(&cell->row->yardstick_secs, runner->yardstick_secs, runner->turns);
-    runner->spent_ns += runner->worker->cpu_ns;
-    g_clear_pointer(&runner->worker, worker_free);
+    const struct run *run = rounds->run;
+    GPtrArray *active = g_ptr_array_new();
+    for (guint place = 0; place < run->allocators; place++) {
+        struct runner *runner =
+            &rounds->runners[schedule_order(place, rounds->finished, trace, run->allocators)];
+        runner->cell = run_cell(run, runner->allocator, trace);
+        if (!runner->is_done && !runner->cell->row->fault)
+            list_add(active, runner);
+    }
+    return active;
 }
 
-/* Fresh workers for one trace take turns. Who goes first rotates. */
-static void time_trace(struct run *run, struct runner *runners, guint trace, unsigned round)
+static void time_trace(struct rounds *rounds, guint trace)
 {
-    g_autoptr(GPtrArray) active = g_ptr_array_new();
-    guint count = run->plan->plugins->len;
-    for (guint i = 0; i < count; i++) {
-        guint allocator = (i + round + trace) % count;
-        runners[allocator].cell = run_cell(run, allocator, trace);
-        if (!runners[allocator].is_done && !runners[allocator].cell->row->fault)
-            list_add(active, &runners[allocator]);
+    g_autoptr(GPtrArray) active = line_up(rounds, trace);
+    list_each (struct runner, runner, active)
+        begin_trace(rounds, runner, active->len - 1);
+    for (unsigned turn = 0; turn < SCHEDULE_MAX_TURNS; turn++)
+        list_each (struct runner, runner, active)
+            if (turn < runner->share.turns && !runner->cell->row->fault)
+                take_turn(rounds, runner, turn);
+    list_each (struct runner, runner, active) {
+        add_sample(&runner->cell->row->samples, runner->secs, runner->share.turns);
+        add_sample(&runner->cell->row->yardstick_secs, runner->yardstick_secs, runner->share.turns);
     }
-    for (unsigned step = 0; step < MAX_TURNS + 2; step++)
-        list_each (struct runner, runner, active) {
-            uint64_t start_ns = clock_now_ns(), cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-            if (step == 0)
-                begin_trace(run->plan, runner, active->len);
-            else if (step > MAX_TURNS)
-                end_trace(runner);
-            else if (step <= runner->turns && !runner->cell->row->fault)
-                take_turn(run->plan, runner, step - 1);
-            runner->spent_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-            runner->wall_ns += clock_now_ns() - start_ns;
-        }
+}
+
+/* Each round has new workers, so that the luck of where a process's pages fall averages out. */
+static void time_round(struct rounds *rounds)
+{
+    TEXT_SCOPE;
+    const struct run *run = rounds->run;
+    progress_show("timing, round", rounds->finished + 1, 0);
+    for (guint i = 0; i < run->allocators; i++)
+        rounds->runners[i].timer = timer_new(run->timing.touches);
+    for (guint trace = 0; trace < run->traces; trace++)
+        time_trace(rounds, trace);
+    for (guint i = 0; i < run->allocators; i++)
+        g_clear_pointer(&rounds->runners[i].timer, timer_free);
+    rounds->finished++;
 }
 
 static double interval_factor(const struct entry *entry)
@@ -183,89 +154,67 @@ static double interval_factor(const struct entry *entry)
     return entry->kops_ci ? g_array_index(entry->kops_ci, double, 1) / entry->kops : NAN;
 }
 
-/* A busy machine does not cut the rounds short, and an allocator that sleeps cannot drag them out.
- */
-static double spent_secs(const struct runner *runner)
+/* Brings the runner's pace and its entry up to date. */
+static struct standing review(const struct rounds *rounds, struct runner *runner)
 {
-    return (double)MAX(runner->spent_ns, runner->wall_ns / 20) / 1e9;
-}
-
-/* Updates the runner's pace, and returns whether it wants another round. */
-static bool review(struct run *run, struct runner *runner, guint allocator, unsigned rounds)
-{
-    const struct plan *plan = run->plan;
+    const struct run *run = rounds->run;
+    double ops = 0, top_kops = run->results->scoring.kops_max;
     runner->round_ns = 0;
-    for (guint trace = 0; trace < plan->traces->len; trace++) {
-        const struct cell *cell = run_cell(run, allocator, trace);
-        runner->round_ns += cell->row->fault ? 0 : (double)cell->replay.pass_ns;
+    for (guint trace = 0; trace < run->traces; trace++) {
+        const struct cell *cell = run_cell(run, runner->allocator, trace);
+        runner->round_ns += cell->row->fault ? 0 : (double)cell->pass_ns;
+        ops += (double)cell->row->ops;
     }
-    run_score(run, allocator);
-    const struct entry *entry = run->results->allocators->pdata[allocator];
-    double spent = spent_secs(runner);
-    if (runner->round_ns == 0 || rounds < MIN_ROUNDS)
-        return runner->round_ns > 0;
-    if (plan->is_grading && rounds < GRADE_ROUNDS &&
-        score_doubt(run->results, entry) > GRADE_DOUBT_POINTS / 2)
-        return true;
-    /* Alone, an allocator's Kops is soon as precise as the machine is steady. Ratios go on gaining.
-     */
-    bool may_stop_early = plan->time_is_default && plan->plugins->len == 1;
-    if (!entry->valid || (may_stop_early && interval_factor(entry) < PRECISE))
-        return false;
-    return rounds < MAX_ROUNDS && spent + spent / rounds <= plan->settings.time;
+    run_score(run, runner->allocator);
+    const struct entry *entry = run_entry(run, runner->allocator);
+    double kops = rounds->finished ? entry->kops : 1e6 * ops / runner->round_ns;
+    runner->needs_precision = schedule_needs_precision(&run->timing, kops / top_kops);
+    /* A busy machine does not cut the rounds short, and an allocator that sleeps cannot drag them
+     * out. */
+    return (struct standing){.rounds = rounds->finished,
+                             .rivals = run->allocators - 1,
+                             .spent_secs = (double)MAX(runner->cpu_ns, runner->wall_ns / 20) / 1e9,
+                             .has_valid_trace = runner->round_ns > 0,
+                             .is_valid = entry->valid,
+                             .interval_factor = interval_factor(entry),
+                             .doubt_points = score_doubt(run->results, entry),
+                             .times_top_speed = entry->kops / top_kops};
 }
 
-/* More rounds cannot change a grade that a fault has lost, or one that is far above the top speed.
- */
-static bool is_grade_settled(const struct run *run, guint allocator)
-{
-    const struct entry *entry = run->results->allocators->pdata[allocator];
-    return run->plan->is_grading &&
-           (!entry->valid ||
-            (run->plan->time_is_default && entry->kops > 3 * run->results->scoring.kops_max));
-}
-
-/* Allocators stop together, so that their rounds pair up, unless one has used up its budget. */
-static bool plan_round(struct run *run, struct runner *runners, unsigned rounds)
+static bool wants_round(const struct rounds *rounds)
 {
     bool goes_on = false;
-    for (guint i = 0; i < run->plan->plugins->len; i++) {
-        struct runner *runner = &runners[i];
+    for (guint i = 0; i < rounds->run->allocators; i++) {
+        struct runner *runner = &rounds->runners[i];
         if (runner->is_done)
             continue;
-        bool wants_more = review(run, runner, i, rounds);
-        if (is_grade_settled(run, i)) {
-            runner->is_done = true;
-            continue;
-        }
-        runner->is_done = !wants_more && spent_secs(runner) > run->plan->settings.time;
-        goes_on = goes_on || wants_more;
+        struct standing standing = review(rounds, runner);
+        enum wish wish = schedule_wish(&rounds->run->timing, &standing);
+        runner->is_done = wish == WISH_STOP;
+        goes_on = goes_on || wish == WISH_MORE;
     }
     return goes_on;
 }
 
-static double time_loop(const struct plan *plan)
+static double time_loop(struct rounds *rounds)
 {
-    const struct plugin idle = {.interface = INTERFACE_NONE, .bits = 64};
-    const struct trace *trace = plan->traces->pdata[0];
-    list_each (const struct trace, other, plan->traces)
+    const GPtrArray *traces = rounds->run->inputs->traces.list;
+    const struct trace *trace = traces->pdata[0];
+    list_each (const struct trace, other, traces)
         if (labs((long)other->op_count - 20000) < labs((long)trace->op_count - 20000))
             trace = other;
-    struct job job = job_for(plan, &idle, trace);
-    job.touch = false;
-    WORKER_AUTO *worker = worker_start(plan, &idle, trace, &job);
-    worker->mailbox->warm_passes = 1;
-    worker->mailbox->timed_passes = trace->op_count > 100000 ? 1 : 5;
-    return worker_run(worker, COMMAND_TIME) ? (double)worker->mailbox->pass_ns / trace->op_count
-                                            : NAN;
+    return timer_loop_ns(trace);
 }
 
-static void warn_of_noise(const struct results *results)
+static void warn_of_noise(const struct rounds *rounds)
 {
     const struct entry *worst = NULL;
-    list_each (const struct entry, entry, results->allocators)
+    list_each (const struct entry, entry, rounds->run->results->allocators)
         if (interval_factor(entry) > (worst ? interval_factor(worst) : NOISY))
             worst = entry;
+    if (!worst && rounds->shared_turns > rounds->quiet_turns)
+        note("another program or virtual machine shared the core for most of the run, so Kops may "
+             "be well below a quiet run's; raise --time to wait longer");
     if (!worst)
         return;
     bool is_brief = true;
@@ -280,18 +229,17 @@ static void warn_of_noise(const struct results *results)
 
 void rounds_run(struct run *run)
 {
-    const struct plan *plan = run->plan;
-    g_autofree struct runner *runners = g_new0(struct runner, plan->plugins->len);
-    for (unsigned round = 0; plan_round(run, runners, round); round++) {
-        progress_show("timing, round", round + 1, 0);
-        cpu_set_t allowed = pin_to_idle_core();
-        for (guint trace = 0; trace < plan->traces->len; trace++)
-            time_trace(run, runners, trace, round);
-        if (round == 0)
-            run->results->machine.loop_ns = time_loop(plan);
-        pin_release(&allowed);
-    }
+    g_autofree struct runner *runners = g_new0(struct runner, run->allocators);
+    for (guint i = 0; i < run->allocators; i++)
+        runners[i].allocator = i;
+    struct rounds rounds = {.run = run, .runners = runners};
+    core_begin(&rounds.core, schedule_patience_secs(&run->timing, run->allocators));
+    while (wants_round(&rounds))
+        time_round(&rounds);
+    if (rounds.finished)
+        run->results->machine.loop_ns = time_loop(&rounds);
+    core_end(&rounds.core);
     progress_clear();
-    if (!plan->is_grading)
-        warn_of_noise(run->results);
+    if (run->timing.purpose == FOR_FIGURES)
+        warn_of_noise(&rounds);
 }

@@ -1,9 +1,8 @@
 #include "measure/run.h"
-#include "measure/footprint.h"
 #include "measure/latency.h"
-#include "measure/machine.h"
 #include "measure/rounds.h"
-#include "measure/score.h"
+#include "model/score.h"
+#include "plugin/build.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -15,18 +14,22 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* An allocator's prints are shown up to this much, shared among its traces. */
-enum { OUTPUT_BYTES = 1 << 17, COARSE_BELOW_BYTES = 1 << 20, LARGE_BYTES = 256 << 20 };
+enum {
+    OUTPUT_BYTES = 1 << 17, /* of an allocator's prints are shown, shared among its traces */
+    COARSE_BELOW_BYTES = 1 << 20,
+    LARGE_BYTES = 256 << 20,
+};
 
-static void describe_traces(const struct plan *plan, struct results *results)
+static void describe_traces(const GPtrArray *traces, struct results *results)
 {
     bool has_util = false, has_speed = false;
-    list_each (const struct trace, trace, plan->traces) {
+    list_each (const struct trace, trace, traces) {
         struct trace_source *source = trace_source_new();
         source->name = trace->name;
-        source->hash = text_format("%016" PRIx64, trace->hash);
+        source->hash = text_intern(text_format("%016" PRIx64, trace->hash));
         source->suite = trace->suite;
-        source->path = trace->suite || !trace->path ? NULL : path_absolute(trace->path);
+        source->path =
+            trace->suite || !trace->path ? NULL : text_intern(path_absolute(trace->path));
         bool is_weighted = results->scoring.trace_weights && trace->has_course_header &&
                            trace->header_first <= WEIGHT_SPEED;
         source->weight = is_weighted ? (int64_t)trace->header_first : WEIGHT_BOTH;
@@ -40,84 +43,69 @@ static void describe_traces(const struct plan *plan, struct results *results)
              has_util ? "speed" : "utilization");
 }
 
-struct results *run_describe(const struct plan *plan)
+struct results *run_describe(const struct inputs *inputs, const struct timing *timing)
 {
-    struct results *results = results_new();
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    results->schema = RESULTS_SCHEMA;
-    results->version = BENCH_VERSION;
-    results->date = text_take(g_date_time_format(now, "%FT%TZ"));
-    machine_describe(&results->machine);
-    results->scoring = plan->edition.scoring;
-    results->settings = plan->settings;
-    results->suite = plan->suite;
-    describe_traces(plan, results);
+    struct results *results = results_begin();
+    results->scoring = inputs->terms.edition.scoring;
+    results->settings = (struct settings){.time = timing->budget_secs,
+                                          .timeout = terms_timeout(&inputs->terms),
+                                          .heap_limit = inputs->terms.heap_limit,
+                                          .touch = timing->touches};
+    results->suite = inputs->traces.name;
+    describe_traces(inputs->traces.list, results);
     return results;
 }
 
-static struct entry *describe_plugin(const struct plugin *plugin)
+static const char *why_uncounted(const struct replay *replay, uint64_t peak_bytes)
 {
-    struct entry *entry = entry_new();
-    entry->name = plugin->name;
-    entry->family = plugin->family;
-    entry->origin = plugin_origin_name(plugin);
-    entry->id = plugin->item ? plugin->item->name : NULL;
-    entry->path = plugin->path;
-    entry->build = plugin->build;
-    entry->bits = plugin->bits;
-    entry->static_bytes = plugin->static_bytes;
-    entry->settings = plugin_settings(plugin);
-    entry->util_basis = plugin->interface == INTERFACE_LIBC ? "resident" : "brk";
-    return entry;
+    if (!replay->startup_bytes)
+        return "this system has no /proc/self/smaps_rollup";
+    if (replay->has_unwritten_pages)
+        return "this machine has too little memory to write all of its blocks";
+    if (replay->footprint_bytes + replay->startup_bytes < peak_bytes)
+        return "its payloads are in shared or file-backed memory, which is not counted";
+    return NULL;
 }
 
-/* Pages that were resident from the start can hold a small trace, and they count too. 0 if even
- * those cannot have held it: the payloads then lie in memory that is not counted. */
+/* Pages that were resident from the start can hold a small trace, and they count too. */
 static uint64_t resident_footprint(const struct cell *cell)
 {
-    uint64_t page = (uint64_t)getpagesize(), peak = cell->trace->peak_bytes;
-    if (cell->replay.is_uncounted) {
-        note("%s has no utilization on %s: %s", cell->plugin->name, cell->trace->name,
-             cell->replay.startup_bytes
-                 ? "this machine has too little memory to write all of its blocks"
-                 : "this system has no /proc/self/smaps_rollup");
-        return 0;
-    }
-    if (cell->replay.footprint_bytes + cell->replay.startup_bytes >= peak)
-        return MAX(cell->replay.footprint_bytes, (peak + page - 1) / page * page);
-    note("%s has no utilization on %s: its payloads are in shared or file-backed memory, which is "
-         "not counted",
-         cell->plugin->name, cell->trace->name);
-    return 0;
+    uint64_t page = (uint64_t)getpagesize(), peak = cell->subject.trace->peak_bytes;
+    const char *reason = why_uncounted(&cell->replay, peak);
+    if (reason)
+        note("%s has no utilization on %s: %s", cell->subject.plugin->name,
+             cell->subject.trace->name, reason);
+    return reason ? 0 : MAX(cell->replay.footprint_bytes, (peak + page - 1) / page * page);
 }
 
 static void fill_row(struct entry *entry, struct cell *cell)
 {
-    const struct replay *replay = &cell->replay;
+    const struct trace *trace = cell->subject.trace;
+    struct replay *replay = &cell->replay;
     struct row *row = cell->row = row_new();
-    uint64_t peak = cell->trace->peak_bytes, footprint = replay->footprint_bytes;
+    uint64_t peak = trace->peak_bytes, footprint = replay->footprint_bytes;
     if (entry_is_resident(entry) && !replay->fault) {
         footprint = resident_footprint(cell);
         row->util_coarse = peak < COARSE_BELOW_BYTES;
-        entry->startup_bytes = (int64_t)replay->startup_bytes;
-        entry->served_by = path_absolute(replay->served_by);
+        entry->startup_bytes = replay->startup_bytes ? (int64_t)replay->startup_bytes : -1;
+        entry->served_by = replay->served_by;
     }
-    row->name = cell->trace->name;
-    row->ops = cell->trace->op_count;
+    row->name = trace->name;
+    row->ops = trace->op_count;
     row->peak_bytes = (int64_t)peak;
     row->heap_bytes = footprint || !peak ? (int64_t)footprint : -1;
     row->util = footprint ? (double)peak / (double)footprint : NAN;
-    row->fault = replay->fault;
+    row->fault = g_steal_pointer(&replay->fault);
     for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
         if (replay->emulated_kinds >> kind & 1) {
-            row->emulated = row->emulated ? row->emulated : g_ptr_array_new();
-            list_add(row->emulated, op_name(kind));
+            row->emulated = row->emulated ? row->emulated : texts_new();
+            texts_add(row->emulated, op_name(kind));
         }
     list_add(entry->traces, row);
 }
 
 struct checks {
-    const struct plan *plan;
+    const struct run *run;
     struct cell **order;
     size_t count;
     atomic_size_t done;
@@ -127,130 +115,173 @@ static void check_cell(size_t index, void *context)
 {
     struct checks *checks = context;
     struct cell *cell = checks->order[index];
+    const struct plugin *plugin = cell->subject.plugin;
+    struct check_options options = checks->run->checks;
+    options.output_cap = OUTPUT_BYTES / checks->run->traces;
+    options.clocks_requests = checks->run->timing.extent != TIME_NOTHING &&
+                              plugin->interface->has_simulated_heap && !plugin->item;
     /* Several of these at once could use up the memory that each was found to fit in. */
     static GMutex large;
-    g_autoptr(GMutexLocker) turn =
-        cell->trace->peak_bytes > LARGE_BYTES ? g_mutex_locker_new(&large) : NULL;
-    (void)turn;
-    cell->replay = replay_check(checks->plan, cell->plugin, cell->trace,
-                                OUTPUT_BYTES / checks->plan->traces->len);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) turn =
+        cell->subject.trace->peak_bytes > LARGE_BYTES ? g_mutex_locker_new(&large) : NULL;
+    cell->replay = replay_check(cell->subject, &options);
+    cell->pass_ns = cell->replay.pass_ns;
     progress_show("checking", ++checks->done, checks->count);
+}
+
+/* Checking a request takes as long as writing and reading a few thousand bytes of payload. */
+static double effort_for(const struct cell *cell)
+{
+    return cell->subject.trace->op_count + cell->subject.trace->requested_bytes / 4096;
 }
 
 static int longest_first(const void *a, const void *b)
 {
-    const struct cell *x = *(struct cell *const *)a, *y = *(struct cell *const *)b;
-    return (x->trace->op_count < y->trace->op_count) - (x->trace->op_count > y->trace->op_count);
+    double x = effort_for(*(struct cell *const *)a), y = effort_for(*(struct cell *const *)b);
+    return (x < y) - (x > y);
 }
 
-static void check_cells(const struct plan *plan, struct cell *cells, size_t count)
+static void check_cells(const struct run *run, struct cell *cells, size_t count)
 {
-    g_autofree struct cell **order = g_new(struct cell *, count);
+    g_autofree struct cell **order = g_new(struct cell *, count + 1);
     for (size_t i = 0; i < count; i++)
         order[i] = &cells[i];
     qsort(order, count, sizeof *order, longest_first);
-    parallel_for(count, check_cell, &(struct checks){.plan = plan, .order = order, .count = count});
+    parallel_for(count, check_cell, &(struct checks){.run = run, .order = order, .count = count});
     progress_clear();
 }
 
 /* A bundled allocator is checked at its own alignment, so a stricter scoring cannot judge it. */
 void run_score(const struct run *run, guint allocator)
 {
-    const struct plugin *plugin = run->plan->plugins->pdata[allocator];
+    const struct plugin *plugin = run_cell(run, allocator, 0)->subject.plugin;
     bool is_excused =
         plugin->origin == ORIGIN_BUNDLED && run->results->scoring.alignment > BUNDLED_ALIGNMENT;
-    score_entry(run->results, run->results->allocators->pdata[allocator],
-                plugin->interface == INTERFACE_LAB && !is_excused);
+    score_entry(run->results, run_entry(run, allocator),
+                plugin->interface->has_simulated_heap && !is_excused);
 }
 
 static void make_entry(struct run *run, guint allocator)
 {
-    struct entry *entry = describe_plugin(run->plan->plugins->pdata[allocator]);
-    for (guint trace = 0; trace < run->plan->traces->len; trace++)
+    struct entry *entry = plugin_describe(run_cell(run, allocator, 0)->subject.plugin);
+    for (guint trace = 0; trace < run->traces; trace++)
         fill_row(entry, run_cell(run, allocator, trace));
     run->results->allocators->pdata[allocator] = entry;
     run_score(run, allocator);
 }
 
-void run_check(struct run *run, const struct plan *plan)
+static struct run *check_some(const struct inputs *inputs, guint first, guint count,
+                              struct check_options checks, const struct timing *timing)
 {
-    guint allocators = plan->plugins->len, traces = plan->traces->len;
-    GArray *cells = g_array_new(FALSE, FALSE, sizeof(struct cell));
-    list_each (const struct plugin, plugin, plan->plugins)
-        list_each (const struct trace, trace, plan->traces)
-            g_array_append_vals(cells, &(struct cell){.plugin = plugin, .trace = trace}, 1);
-    *run = (struct run){plan, run_describe(plan), (struct cell *)g_array_free(cells, FALSE)};
-    check_cells(plan, run->cells, (size_t)allocators * traces);
-    g_ptr_array_set_size(run->results->allocators, (gint)allocators);
-    for (guint i = 0; i < allocators; i++)
+    guint traces = inputs->traces.list->len;
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){.inputs = inputs,
+                        .checks = checks,
+                        .timing = *timing,
+                        .allocators = count,
+                        .traces = traces,
+                        .cells = g_new0(struct cell, (size_t)count * traces),
+                        .results = run_describe(inputs, timing)};
+    for (guint i = 0; i < count * traces; i++)
+        run->cells[i].subject = inputs_subject(inputs, first + i / traces, i % traces);
+    check_cells(run, run->cells, (size_t)count * traces);
+    g_ptr_array_set_size(run->results->allocators, (gint)count);
+    for (guint i = 0; i < count; i++)
         make_entry(run, i);
+    return run;
+}
+
+struct run *run_check(const struct inputs *inputs, struct check_options checks,
+                      const struct timing *timing)
+{
+    return check_some(inputs, 0, inputs->plugins->len, checks, timing);
+}
+
+void run_free(struct run *run)
+{
+    for (guint i = 0; i < run->allocators * run->traces; i++)
+        replay_clear(&run->cells[i].replay);
+    results_free(run->results);
+    g_free(run->cells);
+    g_free(run);
 }
 
 void run_show_output(const struct run *run)
 {
-    for (guint i = 0; i < run->plan->plugins->len * run->plan->traces->len; i++) {
+    for (guint i = 0; i < run->allocators * run->traces; i++) {
         const struct cell *cell = &run->cells[i];
         const char *output = cell->replay.output;
         if (output && *output) {
-            note("%s printed this on %s:", cell->plugin->name, cell->trace->name);
+            note("%s printed this on %s:", cell->subject.plugin->name, cell->subject.trace->name);
             fprintf(stderr, "%s%s", output, g_str_has_suffix(output, "\n") ? "" : "\n");
         }
     }
 }
 
-static bool retry_at_32(struct run *run, guint allocator, GError **error)
+/* The trace that failed goes first and alone: most faults are there at both word sizes. */
+static bool check_narrow(const struct run *run, struct cell *cells, guint failed)
 {
-    const struct plan *plan = run->plan;
-    struct plugin *plugin = plan->plugins->pdata[allocator], narrow = *plugin;
-    struct entry *entry = run->results->allocators->pdata[allocator];
-    narrow.bits = 32;
-    narrow.build_error = NULL;
-    g_autoptr(GError) missing = NULL;
-    if (!lab_require_word_size(32, &missing)) {
-        note("%s may be written for 32 bit, but %s", plugin->name, missing->message);
-        return true;
-    }
-    if (!plugin_build(&narrow, &plan->edition, error))
+    check_cells(run, &cells[failed], 1);
+    if (cells[failed].replay.fault)
         return false;
-
-    /* A trace that failed goes first and alone: most faults are there at both word sizes. */
-    guint count = plan->traces->len, failed = 0;
-    while (!run_cell(run, allocator, failed)->row->fault)
-        failed++;
-    g_autofree struct cell *cells = g_new0(struct cell, count);
-    for (guint i = 0; i < count; i++)
-        cells[i] =
-            (struct cell){.plugin = &narrow, .trace = plan->traces->pdata[(failed + i) % count]};
-    check_cells(plan, cells, 1);
-    if (!cells[0].replay.fault)
-        check_cells(plan, cells + 1, count - 1);
-    bool is_valid = true;
-    for (guint i = 0; i < count; i++) {
-        is_valid = is_valid && !cells[i].replay.fault;
-        fault_free(cells[i].replay.fault);
-    }
-    if (!is_valid)
-        return true;
-
-    struct fault *fault = g_steal_pointer(&run_cell(run, allocator, failed)->row->fault);
-    fault->message = text_format("On %s: %s", cells[0].trace->name, fault->message);
-    entry_free(entry);
-    *plugin = narrow;
-    for (guint i = 0; i < count; i++)
-        run_cell(run, allocator, (failed + i) % count)->replay = cells[i].replay;
-    make_entry(run, allocator);
-    entry = run->results->allocators->pdata[allocator];
-    entry->fault_at_64 = fault;
+    check_cells(run, cells, failed);
+    check_cells(run, &cells[failed + 1], run->traces - failed - 1);
+    for (guint i = 0; i < run->traces; i++)
+        if (cells[i].replay.fault)
+            return false;
     return true;
 }
 
-bool run_retry_at_32(struct run *run, GError **error)
+/* The allocator's cells become `cells`, and its first fault the reason for that. */
+static void adopt_narrow(struct run *run, guint allocator, struct cell *cells, guint failed)
 {
-    for (guint i = 0; i < run->plan->plugins->len; i++) {
-        const struct plugin *plugin = run->plan->plugins->pdata[i];
-        const struct entry *entry = run->results->allocators->pdata[i];
-        if (!entry->valid && plugin->origin == ORIGIN_SOURCE && !plugin->lab.folder &&
-            plugin->bits == 64 && !retry_at_32(run, i, error))
+    struct fault *fault = g_steal_pointer(&run_cell(run, allocator, failed)->row->fault);
+    g_autofree char *message = fault->message;
+    fault->message = g_strdup_printf("On %s: %s", cells[failed].subject.trace->name, message);
+    entry_free(run_entry(run, allocator));
+    for (guint i = 0; i < run->traces; i++) {
+        struct cell wide = *run_cell(run, allocator, i);
+        *run_cell(run, allocator, i) = cells[i];
+        cells[i] = wide;
+    }
+    make_entry(run, allocator);
+    run_entry(run, allocator)->fault_at_64 = fault;
+}
+
+static bool retry_at_32(struct run *run, struct inputs *inputs, guint allocator, GError **error)
+{
+    g_autoptr(Plugin) narrow = plugin_copy(inputs->plugins->pdata[allocator]);
+    g_autoptr(GError) missing = NULL;
+    if (!lab_require_word_size(32, &missing)) {
+        note("%s may be written for 32 bit, but %s", narrow->name, missing->message);
+        return true;
+    }
+    narrow->bits = 32;
+    g_clear_pointer(&narrow->build_error, g_free);
+    if (!plugin_build(narrow, &inputs->terms.edition, error))
+        return false;
+    guint failed = 0;
+    while (!run_cell(run, allocator, failed)->row->fault)
+        failed++;
+    g_autofree struct cell *cells = g_new0(struct cell, run->traces);
+    for (guint i = 0; i < run->traces; i++)
+        cells[i].subject = (struct subject){narrow, inputs->traces.list->pdata[i], &inputs->terms};
+    if (check_narrow(run, cells, failed)) {
+        adopt_narrow(run, allocator, cells, failed);
+        plugin_free(inputs->plugins->pdata[allocator]);
+        inputs->plugins->pdata[allocator] = g_steal_pointer(&narrow);
+    }
+    for (guint i = 0; i < run->traces; i++)
+        replay_clear(&cells[i].replay);
+    return true;
+}
+
+bool run_retry_at_32(struct run *run, struct inputs *inputs, GError **error)
+{
+    for (guint i = 0; i < run->allocators; i++) {
+        const struct plugin *plugin = inputs->plugins->pdata[i];
+        if (!run_entry(run, i)->valid && plugin->origin == ORIGIN_SOURCE && !plugin->lab.folder &&
+            plugin->bits == 64 && !retry_at_32(run, inputs, i, error))
             return false;
     }
     return true;
@@ -258,32 +289,23 @@ bool run_retry_at_32(struct run *run, GError **error)
 
 struct results *run_finish(struct run *run)
 {
-    if (run->plan->bounds_memory)
-        footprint_bound(run);
-    if (!isnan(run->plan->settings.time))
+    if (run->timing.extent != TIME_NOTHING)
         rounds_run(run);
-    if (run->plan->latency)
+    if (run->timing.has_latency)
         latency_measure(run);
-    g_clear_pointer(&run->cells, g_free);
     return g_steal_pointer(&run->results);
 }
 
-struct results *run_plan(const struct plan *plan)
+struct results *run_all(const struct inputs *inputs, const struct timing *timing)
 {
-    struct run run;
-    run_check(&run, plan);
-    run_show_output(&run);
-    return run_finish(&run);
+    g_autoptr(Run) run = run_check(inputs, check_options_of(&inputs->terms), timing);
+    run_show_output(run);
+    return run_finish(run);
 }
 
-struct entry *run_alone(const struct plan *plan, const struct plugin *plugin)
+struct entry *run_alone(const struct inputs *inputs, guint allocator, const struct timing *timing)
 {
-    g_autoptr(GPtrArray) plugins = g_ptr_array_new();
-    list_add(plugins, plugin);
-    struct plan alone = *plan;
-    alone.plugins = plugins;
-    struct run run;
-    run_check(&run, &alone);
-    RESULTS_AUTO *results = run_finish(&run);
+    g_autoptr(Run) run = check_some(inputs, allocator, 1, check_options_of(&inputs->terms), timing);
+    g_autoptr(Results) results = run_finish(run);
     return g_ptr_array_steal_index(results->allocators, 0);
 }

@@ -6,14 +6,31 @@
 #include <string.h>
 
 static const struct catalog_item production[] = {
-    {"glibc", "glibc", "the C library's own malloc", NULL, LIBC_SO, "libc6",
-     "^(MALLOC_(?!CONF=)|GLIBC_TUNABLES=)"},
-    {"jemalloc", "jemalloc", "size classes in arenas", NULL, "libjemalloc.so.2", "libjemalloc2",
-     "^MALLOC_CONF="},
-    {"mimalloc", "mimalloc", "free lists sharded by page", NULL,
-     "libmimalloc.so.2 libmimalloc.so.3", "libmimalloc2.0", "^(?i)MIMALLOC_"},
-    {"tcmalloc", "tcmalloc", "thread caches over spans", NULL, "libtcmalloc_minimal.so.4",
-     "libtcmalloc-minimal4", "^TCMALLOC_"},
+    {.name = "glibc",
+     .family = "glibc",
+     .summary = "the C library's own malloc",
+     .soname = LIBC_SO,
+     .package = "libc6",
+     .variables = "^(MALLOC_(ARENA_(MAX|TEST)|(CHECK|MMAP_MAX|MMAP_THRESHOLD|PERTURB|TOP_PAD|TRIM_"
+                  "THRESHOLD)_)|GLIBC_TUNABLES)="},
+    {.name = "jemalloc",
+     .family = "jemalloc",
+     .summary = "size classes in arenas",
+     .soname = "libjemalloc.so.2",
+     .package = "libjemalloc2",
+     .variables = "^MALLOC_CONF="},
+    {.name = "mimalloc",
+     .family = "mimalloc",
+     .summary = "free lists sharded by page",
+     .soname = "libmimalloc.so.2 libmimalloc.so.3",
+     .package = "libmimalloc2.0",
+     .variables = "^(?i)MIMALLOC_\\w+="},
+    {.name = "tcmalloc",
+     .family = "tcmalloc",
+     .summary = "thread caches over spans",
+     .soname = "libtcmalloc_minimal.so.4",
+     .package = "libtcmalloc-minimal4",
+     .variables = "^TCMALLOC_\\w+="},
 };
 
 /* The build writes a line for each bundled allocator: name, summary and recipe. */
@@ -31,10 +48,11 @@ static void *read_catalog(void *unused)
         g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
         if (g_strv_length(cells) != 3)
             continue;
-        struct catalog_item item = {.name = g_intern_string(cells[0]),
-                                    .family = text_take(g_strndup(*cells, strcspn(*cells, "-"))),
-                                    .summary = g_intern_string(cells[1]),
-                                    .build = g_intern_string(cells[2])};
+        struct catalog_item item = {
+            .name = text_intern(cells[0]),
+            .family = text_intern(text_take(g_strndup(*cells, strcspn(*cells, "-")))),
+            .summary = text_intern(cells[1]),
+            .build = text_intern(cells[2])};
         list_add(items, g_memdup2(&item, sizeof item));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(production); i++)

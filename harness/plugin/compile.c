@@ -1,10 +1,12 @@
 #include "plugin/compile.h"
 #include "plugin/cache.h"
-#include "plugin/sandbox.h"
+#include "plugin/manifest.h"
+#include "util/clock.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
 #include "util/output.h"
+#include "util/sandbox.h"
 #include "util/shortage.h"
 #include "util/tool.h"
 #include <errno.h>
@@ -72,28 +74,48 @@ bool compile_is_drivers(const char *name)
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* A source that includes its folder's list.h needs the list.c beside it, unless it includes that
- * too. The preprocessor marks each file that it enters with a line: # 1 "path" 1 */
-static void add_extra_sources(const char *folder, const char *text, GPtrArray *sources)
+/* The preprocessor marks each file that it enters with a line: # 1 "path" 1 */
+static void add_included(const struct compilation *job, const char *text, GPtrArray *included)
 {
-    g_autoptr(GPtrArray) included = g_ptr_array_new();
     for (const char *at = text; (at = strstr(at, "\n# 1 \"")); at++) {
         const char *start = strchr(at, '"') + 1;
         const char *end = memrchr(start, '"', strcspn(start, "\n"));
-        g_autofree char *escaped = g_strndup(start, end ? (gsize)(end - start) : 0);
-        g_autofree char *path = g_strcompress(escaped);
-        if (g_str_has_prefix(path, folder))
-            list_add(included, g_intern_string(path));
+        const char *name =
+            text_take(g_strcompress(text_take(g_strndup(start, end ? (gsize)(end - start) : 0))));
+        const char *path = g_path_is_absolute(name) ? name : path_join(job->headers, name);
+        if (*name != '<' && !g_str_has_suffix(name, "/") && !list_has(included, path))
+            list_add(included, path);
     }
+}
+
+/* A source that includes its folder's list.h needs the list.c beside it, unless it includes that
+ * too. */
+static void add_extra_sources(const char *folder, const GPtrArray *included, GPtrArray *sources)
+{
     list_each (const char, path, included) {
-        if (!g_str_has_suffix(path, ".h"))
+        if (!g_str_has_prefix(path, folder) || !g_str_has_suffix(path, ".h"))
             continue;
-        const char *stem = text_take(g_strndup(path, strlen(path) - 2));
-        const char *source = text_format("%s.c", stem);
+        const char *source = text_format("%.*s.c", (int)strlen(path) - 2, path);
         if (!compile_is_drivers(path_base(source)) && path_is_file(source) &&
-            !g_ptr_array_find(sources, source, NULL) && !g_ptr_array_find(included, source, NULL))
+            !list_has(sources, source) && !list_has(included, source))
             list_add(sources, source);
     }
+}
+
+static const char *describe_tools(const struct compilation *job)
+{
+    struct stat status = {0};
+    stat(text_take(g_find_program_in_path(compiler(job))), &status);
+    return text_format("%s %d %ld %ld", job->recipe, job->is_library, (long)status.st_mtime,
+                       (long)status.st_size);
+}
+
+/* All but the files' contents that the preprocessor's output depends on. */
+static const char *describe_build(const struct compilation *job)
+{
+    return text_format("%s\n%s\n%s\n%s\n%s\n%s", describe_tools(job), job->source, job->headers,
+                       path_of_headers(), g_getenv("CPATH") ? g_getenv("CPATH") : "",
+                       g_getenv("C_INCLUDE_PATH") ? g_getenv("C_INCLUDE_PATH") : "");
 }
 
 struct key {
@@ -103,14 +125,12 @@ struct key {
 
 static bool find_key(struct compilation *job, GPtrArray *sources, struct key *key, GError **error)
 {
-    struct stat status = {0};
-    stat(text_take(g_find_program_in_path(compiler(job))), &status);
+    uint64_t start_ns = clock_read_ns(CLOCK_REALTIME);
+    g_autoptr(GPtrArray) included = g_ptr_array_new();
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    const char *tools = text_format("%s %d %ld %ld", job->recipe, job->is_library,
-                                    (long)status.st_mtime, (long)status.st_size);
-    g_checksum_update(sum, (const guchar *)tools, -1);
+    g_checksum_update(sum, (const guchar *)describe_tools(job), -1);
     for (guint i = 0; i < sources->len && !job->message; i++) {
-        TOOL_RUN_AUTO run = {0};
+        g_auto(ToolRun) run = {0};
         g_autoptr(GPtrArray) arguments = g_ptr_array_new();
         list_add(arguments, "-E", "-x", "c", sources->pdata[i]);
         if (!run_compiler(job, arguments, NULL, &run, error))
@@ -118,10 +138,16 @@ static bool find_key(struct compilation *job, GPtrArray *sources, struct key *ke
         g_checksum_update(sum, (const guchar *)run.out->str, (gssize)run.out->len);
         key->is_partial |=
             strcasestr(run.out->str, "incbin") || strcasestr(run.out->str, ".include");
+        add_included(job, run.out->str, included);
         if (job->is_library)
-            add_extra_sources(job->headers, run.out->str, sources);
+            add_extra_sources(job->headers, included, sources);
     }
     key->hash = text_format("%.32s", g_checksum_get_string(sum));
+
+    if (!job->message && !key->is_partial && !job->is_confined) {
+        g_ptr_array_extend(included, sources, NULL, NULL);
+        manifest_note(describe_build(job), included, start_ns, key->hash);
+    }
     return true;
 }
 
@@ -138,23 +164,34 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
         list_add(arguments, "-shared", "-Wl,-Bsymbolic", "-Wl,--as-needed", "-lm");
     else
         list_add(arguments, "-c");
-    TOOL_RUN_AUTO run = {0};
+    g_auto(ToolRun) run = {0};
     bool ran = run_compiler(job, arguments, scratch, &run, error) &&
                (!run.succeeded || cache_store_object(fresh, output, error));
     folder_remove(scratch);
     return ran;
 }
 
+static const char *object_path(const struct compilation *job, const char *cache, const char *hash)
+{
+    return text_format("%s/%s.%s", cache, hash, job->is_library ? "so" : "o");
+}
+
 static bool attempt(struct compilation *job, GError **error)
 {
     const char *cache = cache_folder("objects", error);
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
-    list_add(sources, g_intern_string(job->source));
-    struct key key = {0};
     job->output = job->message = NULL;
-    if (!cache || !find_key(job, sources, &key, error))
+    if (!cache)
         return false;
-    const char *output = text_format("%s/%s.%s", cache, key.hash, job->is_library ? "so" : "o");
+    struct key key = {job->is_confined ? NULL : manifest_recall(describe_build(job)), false};
+    if (key.hash && cache_has_object(object_path(job, cache, key.hash))) {
+        job->output = object_path(job, cache, key.hash);
+        return true;
+    }
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    list_add(sources, job->source);
+    if (!find_key(job, sources, &key, error))
+        return false;
+    const char *output = object_path(job, cache, key.hash);
     if (!job->message && (key.is_partial || !cache_has_object(output)) &&
         !build(job, sources, output, error))
         return false;

@@ -1,9 +1,7 @@
 #include "plugin/edition.h"
 #include "util/error.h"
-#include <math.h>
 #include <string.h>
 
-#define MIB (INT64_C(1) << 20)
 #define SHORT_TRACES                                                                               \
     "syn-array-short.rep syn-struct-short.rep syn-string-short.rep syn-mix-short.rep "
 #define LONG_TRACES                                                                                \
@@ -12,10 +10,8 @@
     "ngram-gulliver2.rep ngram-moby1.rep ngram-shake1.rep syn-array.rep syn-mix.rep "              \
     "syn-string.rep syn-struct.rep"
 
-/* A scoring is: name, util weight, util range, Kops range, reference, mean, trace weights,
- * alignment, heap limit. */
 const struct edition editions[] = {
-    {.scoring = {"psu", .60, .50, .74, NAN, NAN, NAN, "total", true, 16, MIB *MIB},
+    {.stock = &scoring_psu,
      .ratio_min = .3,
      .ratio_max = .9,
      .summary = "Penn State; needs --reference-kops",
@@ -23,7 +19,7 @@ const struct edition editions[] = {
      .frees_null = true,
      .init_returns_bool = true,
      .traces = SHORT_TRACES "syn-largemem-short.rep " LONG_TRACES},
-    {.scoring = {"cmu2020", .60, .55, .74, NAN, NAN, NAN, "harmonic", true, 16, 100 * MIB},
+    {.stock = &scoring_cmu2020,
      .ratio_min = .5,
      .ratio_max = .9,
      .summary = "CMU, 64-bit, from 2016; needs --reference-kops",
@@ -33,7 +29,7 @@ const struct edition editions[] = {
      .heap_address = 0x800000000,
      .traces = SHORT_TRACES LONG_TRACES " syn-array-scaled.rep syn-string-scaled.rep "
                                         "syn-struct-scaled.rep syn-mix-scaled.rep"},
-    {.scoring = {"cmu2013", .61, .60, .91, 3000, 13750, NAN, "total", true, 8, 100 * MIB},
+    {.stock = &scoring_cmu2013,
      .summary = "CMU about 2013, and PKU",
      .marker = "MAX_SPEED",
      .frees_null = true,
@@ -44,7 +40,7 @@ const struct edition editions[] = {
                "firefox-reddit.rep hostname.rep login.rep lrucd.rep ls.rep malloc.rep "
                "malloc-free.rep needle.rep nlydf.rep perl.rep qyqyc.rep random.rep random2.rep "
                "rm.rep rulsr.rep seglist.rep short2.rep"},
-    {.scoring = {"csapp", .60, 0, 1, 0, 600, NAN, "total", false, 8, 20 * MIB},
+    {.stock = &scoring_csapp,
      .summary = "the CS:APP book's lab of 2002, and its near copies (the default)",
      .marker = "DEFAULT_TRACEFILES",
      .sbrk_takes_int = true,
@@ -52,16 +48,25 @@ const struct edition editions[] = {
      .traces = "amptjp-bal.rep cccp-bal.rep cp-decl-bal.rep expr-bal.rep coalescing-bal.rep "
                "random-bal.rep random2-bal.rep binary-bal.rep binary2-bal.rep realloc-bal.rep "
                "realloc2-bal.rep"},
-    {.scoring.name = NULL},
+    {.stock = NULL},
 };
 
 const struct edition *edition_find(const char *name, GError **error)
 {
-    for (const struct edition *edition = editions; edition->scoring.name; edition++)
-        if (g_ascii_strcasecmp(edition->scoring.name, name) == 0)
-            return edition;
-    error_set(error, "there is no scoring called %s; `bench list` shows them", name);
-    return NULL;
+    const struct scoring *scoring = scoring_find(name, error);
+    const struct edition *edition = editions;
+    while (scoring && edition->stock != scoring)
+        edition++;
+    return scoring ? edition : NULL;
+}
+
+const struct edition *edition_default(void) { return edition_find(scoring_csapp.name, NULL); }
+
+struct edition edition_copy(const struct edition *row)
+{
+    struct edition edition = *row;
+    edition.scoring = *row->stock;
+    return edition;
 }
 
 void edition_set_reference(struct edition *edition, double reference_kops)

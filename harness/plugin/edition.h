@@ -1,9 +1,10 @@
 /* edition.h - the editions of the malloc lab: interface, heap, scoring and standard traces. */
 #pragma once
-#include "report/results.h"
+#include "model/scoring.h"
 
 struct edition {
-    struct scoring scoring;
+    const struct scoring *stock; /* the edition's own constants */
+    struct scoring scoring;      /* those in force; set in a copy from edition_copy */
     double ratio_min, ratio_max; /* the Kops range as shares of a reference, or 0 if it is fixed */
     const char *summary;
     const char *marker; /* a macro of its config.h that no later row's has */
@@ -14,11 +15,14 @@ struct edition {
     const char *traces;    /* the standard list, separated by spaces */
 };
 
-/* Ends with a NULL scoring name. */
+/* Ends with a row that has no `stock`. */
 extern const struct edition editions[];
 
-#define EDITION_DEFAULT "csapp"
 const struct edition *edition_find(const char *name, GError **error);
+const struct edition *edition_default(void);
+
+/* A row with its stock scoring in force, to be changed by a folder or by options. */
+struct edition edition_copy(const struct edition *row);
 
 /* Fixes the Kops range of an edition that needs a reference. */
 void edition_set_reference(struct edition *edition, double reference_kops);

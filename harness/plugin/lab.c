@@ -1,11 +1,11 @@
 #include "plugin/lab.h"
-#include "measure/machine.h"
 #include "plugin/cache.h"
 #include "plugin/compile.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/machine.h"
 #include <math.h>
 #include <string.h>
 
@@ -36,9 +36,9 @@ static const struct constant {
 static const char *probe_text(void)
 {
     GString *text = g_string_new("#include <stddef.h>\n#include \"config.h\"\n");
-    for (const struct edition *edition = editions; edition->scoring.name; edition++)
+    for (const struct edition *edition = editions; edition->stock; edition++)
         g_string_append_printf(text, "#ifdef %s\nconst double probe_%s = 1;\n#endif\n",
-                               edition->marker, edition->scoring.name);
+                               edition->marker, edition->stock->name);
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
         g_string_append_printf(text, "#ifdef %s\nconst double probe_%s = %s;\n#endif\n",
                                constants[i].macro, constants[i].macro, constants[i].macro);
@@ -100,18 +100,19 @@ static void read_trace_list(const struct object *probe, struct lab *lab)
 {
     size_t bytes = 0;
     const char *folder = object_constant(probe, "probe_folder", &bytes);
-    lab->trace_folder = g_intern_string(folder ? folder : "./");
+    lab->trace_folder = text_intern(folder ? folder : "./");
     const char *names = object_constant(probe, "probe_traces", &bytes);
-    lab->traces = "";
+    const char *list = "";
     for (size_t at = 0; names && at < bytes; at += NAME_BYTES)
-        lab->traces = text_format("%s%s%.*s", lab->traces, at ? "\n" : "", NAME_BYTES, names + at);
+        list = text_format("%s%s%.*s", list, at ? "\n" : "", NAME_BYTES, names + at);
+    lab->traces = text_intern(list);
 }
 
 static const char *read_small_file(const char *folder, const char *name)
 {
     const char *path = path_join(folder, name);
     g_autoptr(GString) text = path_is_file(path) ? file_read(path) : NULL;
-    return text ? g_intern_string(text->str) : "";
+    return text ? text_copy(text->str) : "";
 }
 
 /* throughputs.txt has lines such as "CPU-model-without-spaces:regular:KOPS". */
@@ -174,16 +175,17 @@ bool lab_read(const char *folder, int bits, struct lab *lab, GError **error)
         if (g_str_has_suffix(name, ".h") && !edition_is_supported(name, error))
             return false;
     bits = bits ? bits : makefile_bits(folder);
-    OBJECT_AUTO *probe =
+    g_autoptr(Object) probe =
         lab_require_word_size(bits, error) ? compile_probe(folder, bits, error) : NULL;
     if (!probe)
         return false;
     const struct edition *edition = editions;
-    while (edition->scoring.name && isnan(probed(probe, edition->scoring.name)))
+    while (edition->stock && isnan(probed(probe, edition->stock->name)))
         edition++;
-    if (!edition->scoring.name)
+    if (!edition->stock)
         return true;
-    *lab = (struct lab){.folder = folder, .bits = bits, .edition = *edition};
+    *lab =
+        (struct lab){.folder = text_intern(folder), .bits = bits, .edition = edition_copy(edition)};
     read_constants(probe, &lab->edition);
     /* Where the folder lacks a header the probe saw ours, and the edition's own row is right. */
     if (path_is_file(path_join(folder, "mm.h")))

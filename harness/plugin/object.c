@@ -2,6 +2,7 @@
 #include "util/error.h"
 #include "util/list.h"
 #include "util/shortage.h"
+#include "util/text.h"
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <errno.h>
@@ -25,7 +26,7 @@ struct symbol_table {
 struct object *object_open(const char *path, GError **error)
 {
     elf_version(EV_CURRENT);
-    OBJECT_AUTO *object = g_new0(struct object, 1);
+    g_autoptr(Object) object = g_new0(struct object, 1);
     object->fd = open(path, O_RDONLY | O_CLOEXEC);
     if (object->fd < 0) {
         int number = errno;
@@ -81,7 +82,7 @@ GPtrArray *object_dynamic_names(const struct object *object, bool exported)
     GElf_Sym symbol;
     for (const char *name; (name = next_symbol(&table, &symbol));)
         if ((symbol.st_shndx != SHN_UNDEF) == exported)
-            list_add(names, g_intern_string(name));
+            list_add(names, text_copy(name));
     return names;
 }
 

@@ -8,12 +8,12 @@ struct object;
 
 struct object *object_open(const char *path, GError **error);
 void object_close(struct object *object);
-G_GNUC_UNUSED static void object_cleanup(struct object **object) { object_close(*object); }
-#define OBJECT_AUTO __attribute__((cleanup(object_cleanup))) struct object
+typedef struct object Object;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_close)
 
 int object_bits(const struct object *object);
 
-/* The interned names that a shared object exports, or that it imports. */
+/* The names that a shared object exports, or that it imports. */
 GPtrArray *object_dynamic_names(const struct object *object, bool exported);
 
 /* Writable static data, without `team` and the start-up files'. -1 if the file is stripped. */

@@ -1,52 +1,66 @@
-/* plugin.h - turns a name, an mm.c, a lab folder or a .so into something a worker can load. */
+/* plugin.h - what a spec names: one of ours, an mm.c, a lab folder or a .so. */
 #pragma once
 #include "plugin/catalog.h"
+#include "plugin/interface.h"
 #include "plugin/lab.h"
-#include "worker/protocol.h"
-
-enum origin { ORIGIN_BUNDLED, ORIGIN_SYSTEM, ORIGIN_SOURCE, ORIGIN_LIBRARY };
+#include "plugin/spec.h"
 
 enum { BUNDLED_ALIGNMENT = 8 };
 
-/* Plain data: copy it freely, and release it with g_free. */
+enum trust {
+    TRUST_FULL,     /* the user's own */
+    TRUST_DOUBTED,  /* a submission: the times that its workers report are held against ours */
+    TRUST_CONFINED, /* that, and it is built, run and read only in a sandbox */
+};
+
+/* Names and paths are interned. */
 struct plugin {
-    const char *argument; /* as the user named it */
+    struct spec spec; /* with the variables of our own environment that the allocator reads */
     const char *name, *family;
     enum origin origin;
+    const struct interface *interface;
     const struct catalog_item *item; /* bundled and system ones */
     const char *path;                /* the others: the source or library, absolute */
     const char *source;              /* what is compiled: `path`, or a copy of it */
     struct lab lab;
     int bits;
-    bool is_confined; /* it is built, run and read only in a sandbox */
+    enum trust trust;
 
-    /* Set by plugin_build; a system allocator's library is for the caller to find. */
-    const char *library; /* NULL if it did not compile ... */
-    const char *build_error;
+    /* Set when it is built. */
+    const char *library; /* NULL if it cannot be used ... */
+    char *build_error;   /* ... for this reason */
     const char *build;
     const char *preload; /* for LD_PRELOAD, since some mallocs cannot be dlopened; or NULL */
-    enum interface interface;
     bool init_returns_bool, sbrk_takes_int, has_calloc, has_memalign;
     enum checker checker;
     const char *checker_name;
     int64_t static_bytes;
 };
 
-/* Finds out what `argument` names, and reads its lab folder. The user's own file or folder wins
- * over an allocator of ours. `bits` is 0 unless the user chose. */
-struct plugin *plugin_new(const char *argument, int bits, GError **error);
+/* Finds out what a spec names, and reads its lab folder. The user's own file or folder wins over an
+ * allocator of ours. `bits` is 0 unless the user chose. */
+struct plugin *plugin_new(const char *text, int bits, GError **error);
 
-struct plugin *plugin_from_catalog(const struct catalog_item *item, int bits, GError **error);
+/* These two look for no other. `settings` is a list of "KEY=VALUE", or NULL. */
+struct plugin *plugin_from_catalog(const struct catalog_item *item, const GPtrArray *settings,
+                                   int bits, GError **error);
+struct plugin *plugin_from_path(const char *path, const GPtrArray *settings, int bits,
+                                GError **error);
 
-/* The variables of our environment that a built allocator reads, as "KEY=VALUE". */
-GPtrArray *plugin_settings(const struct plugin *plugin);
+/* A source that is to be built under `lab`, whatever lies beside it. */
+struct plugin *plugin_from_source(const char *name, const char *path, const struct lab *lab,
+                                  int bits);
 
-/* For all but a system allocator: compiles a source, and inspects the library. `edition` gives the
- * interface where nothing else does. A source that does not compile is no error: it sets
- * `build_error`. With that set already, nothing is done. */
-bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error);
+struct plugin *plugin_copy(const struct plugin *plugin);
+void plugin_free(struct plugin *plugin);
+typedef struct plugin Plugin;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plugin, plugin_free)
 
-const char *plugin_origin_name(const struct plugin *plugin);
+/* Makes it one that cannot be used, and is a `build` fault on every trace. */
+void plugin_refuse(struct plugin *plugin, const char *reason);
+
+/* Sets what a report says of it before anything is measured. */
+struct entry *plugin_describe(const struct plugin *plugin);
 
 /* The function that serves a kind of request, such as "mm_realloc". */
 const char *plugin_function(const struct plugin *plugin, enum op_kind kind);

@@ -32,6 +32,7 @@ void process_free(struct process *process)
 {
     trace_writer_free(process->writer);
     g_string_free(process->comment, TRUE);
+    g_free(process->command);
     g_free(process);
 }
 
@@ -105,11 +106,11 @@ static void read_identity(struct process *process)
     char words[sizeof channel->command] = "";
     size_t length = MIN(channel->command_bytes, sizeof words - 1);
     memcpy(words, channel->command, length);
-    process->name = path_base(words);
+    process->name = text_intern(path_base(words));
     GString *command = g_string_new(text_shell_word(process->name));
     for (size_t at = strlen(words) + 1; at < length; at += strlen(words + at) + 1)
         g_string_append_printf(command, " %s", text_shell_word(words + at));
-    process->command = text_take(g_string_free(command, FALSE));
+    process->command = g_string_free(command, FALSE);
     process->pid = channel->is_open ? channel->pid : 0;
     process->is_fork = channel->is_fork;
     process->has_own_malloc = channel->has_own_malloc;

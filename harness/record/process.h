@@ -11,7 +11,8 @@ struct process {
 
     /* Set by process_finish. `pid` stays 0 if the channel was never opened. */
     pid_t pid;
-    const char *name, *command;
+    const char *name;
+    char *command;
     bool is_fork, has_own_malloc, has_direct_new;
     bool is_cut_short; /* it made more requests than the trace holds */
     bool is_running;

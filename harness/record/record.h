@@ -11,7 +11,8 @@ struct recording {
 };
 
 void recording_clear(struct recording *recording);
-#define RECORDING_AUTO __attribute__((cleanup(recording_clear))) struct recording
+typedef struct recording Recording;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 
 /* Keeps outputs off what the command may read: its words, values after "=", and our input. */
 void record_spare_inputs(char **argv);

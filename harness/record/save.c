@@ -88,7 +88,7 @@ static void note_if_new(GHashTable *said, const char *message)
 
 static void note_gaps(const struct recording *recording)
 {
-    g_autoptr(GHashTable) said = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     list_each (struct process, process, recording->processes) {
         if (process->has_own_malloc && process->pid != recording->pid)
             note_once(said, OWN_MALLOC, process->name);

@@ -1,5 +1,5 @@
 #include "report/changes_view.h"
-#include "report/schema.h"
+#include "model/schema.h"
 #include "report/table.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -10,11 +10,11 @@ static const char *moved(const char *before, const char *after)
     return g_str_equal(before, after) ? before : text_format("%s -> %s", before, after);
 }
 
-static const char *util_cell(double util, const char *basis)
+static const char *util_cell(double util, enum basis basis)
 {
-    return isnan(util) ? "-"
-                       : text_format("%.2f%%%s", 100 * util,
-                                     g_strcmp0(basis, "resident") ? "" : " resident");
+    return isnan(util)
+               ? "-"
+               : text_format("%.2f%%%s", 100 * util, basis == BASIS_RESIDENT ? " resident" : "");
 }
 
 static const char *util_moved(const struct change *change, const struct movement *movement)
@@ -49,8 +49,7 @@ static struct table *summary_table(const struct changes *changes)
 /* One trace's resident memory has no interval, so it moves only if the whole has. */
 static bool has_moved(const struct change *change, const struct movement *trace)
 {
-    return fabs(trace->util_new - trace->util_old) >= 5e-5 &&
-           g_strcmp0(change->util, "no clear difference") != 0;
+    return fabs(trace->util_new - trace->util_old) >= 5e-5 && change->util != VERDICT_UNCLEAR;
 }
 
 static GPtrArray *findings(const struct changes *changes, bool with_moves)
@@ -106,12 +105,12 @@ void changes_as_markdown(const struct changes *changes, GString *out)
 static void add_paired_row(struct table *table, const struct change *change,
                            const struct movement *movement)
 {
-    bool is_timed = movement->speed != NULL;
+    bool is_timed = movement->speed != VERDICT_NONE;
     table_add(table, movement->name, util_moved(change, movement),
               is_timed ? cell_whole(movement->kops_old) : "",
               is_timed ? cell_whole(movement->kops_new) : "", ratio_cell(movement),
               is_timed ? text_format("%.3f-%.3f", movement->speed_low, movement->speed_high) : "",
-              is_timed ? movement->speed : "");
+              verdict_words[movement->speed]);
 }
 
 void changes_as_paired_text(const struct changes *changes, GString *out)
@@ -128,8 +127,8 @@ void changes_as_paired_text(const struct changes *changes, GString *out)
     const char *unjudged =
         isnan(overall->util_new - overall->util_old) ? "not measured" : "not comparable";
     g_string_append_printf(out, "\n%s against %s. Utilization: %s. Speed: %s.\n", change->new,
-                           change->old, change->util ? change->util : unjudged,
-                           overall->speed ? overall->speed : "not measured");
+                           change->old, change->util ? verdict_words[change->util] : unjudged,
+                           overall->speed ? verdict_words[overall->speed] : "not measured");
     append_findings(changes, false, out);
 }
 

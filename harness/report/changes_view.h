@@ -1,6 +1,6 @@
 /* changes_view.h - changes for people, and for a CI system's summary and charts. */
 #pragma once
-#include "report/changes.h"
+#include "model/changes.h"
 
 /* A row for each allocator, what moved on single traces, and each failure. */
 void changes_as_text(const struct changes *changes, GString *out);

@@ -62,7 +62,7 @@ GPtrArray *chart_series(const struct results *results, bool (*has_value)(const s
 {
     g_autoptr(GPtrArray) families = g_ptr_array_new();
     list_each (const struct entry, entry, results->allocators)
-        if (family_of(entry) && !g_ptr_array_find(families, entry->family, NULL))
+        if (family_of(entry) && !list_has(families, entry->family))
             list_add(families, entry->family);
     g_ptr_array_add(families, NULL);
 
@@ -75,7 +75,7 @@ GPtrArray *chart_series(const struct results *results, bool (*has_value)(const s
         const char *shown = text_distinct(family_labels, family ? chart_name(family) : "resident");
         unsigned colour = colour_of(family, &others);
         list_each (const struct entry, entry, results->allocators)
-            if (family_of(entry) == family && entry->valid && has_value(entry))
+            if (g_strcmp0(family_of(entry), family) == 0 && entry->valid && has_value(entry))
                 list_add(series,
                          series_new(entry, text_distinct(labels, label_of(entry)), shown, colour));
     }

@@ -1,8 +1,8 @@
 /* chart.h - what the charts of a results file share: who is drawn, in which order and colour and
  * under what name, and the heading and footnotes that go with them. */
 #pragma once
+#include "model/results.h"
 #include "report/chart_page.h"
-#include "report/results.h"
 
 enum { CHART_GREY = 0x555555 };
 

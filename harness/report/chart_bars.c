@@ -61,10 +61,10 @@ static struct grid grid_begin(const struct chart *chart, const char *title, cons
 static bool needs_gap(const GPtrArray *list, guint row)
 {
     struct series *const *series = (struct series **)list->pdata;
-    if (!row || row >= list->len || series[row]->family == series[row - 1]->family)
+    if (!row || row >= list->len || g_str_equal(series[row]->family, series[row - 1]->family))
         return false;
     for (guint i = 1; i < list->len; i++)
-        if (series[i]->family == series[i - 1]->family)
+        if (g_str_equal(series[i]->family, series[i - 1]->family))
             return true;
     return false;
 }

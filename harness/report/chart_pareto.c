@@ -255,7 +255,7 @@ static void write_key(const struct plot *plot, struct page *page)
 {
     const char *family = NULL;
     list_each (const struct series, series, plot->chart->series) {
-        if (series->family != family)
+        if (g_strcmp0(series->family, family) != 0)
             page_key(page, entry_is_resident(series->entry) ? MARK_OPEN_DIAMOND : MARK_DOT,
                      series->colour, series->family);
         family = series->family;

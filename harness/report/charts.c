@@ -58,7 +58,7 @@ bool charts_draw(const struct results *results, const char *folder, GPtrArray *d
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (built[i]) {
-            list_add(drawn, g_intern_string(kinds[i].name));
+            list_add(drawn, text_copy(kinds[i].name));
         } else {
             note("no %s chart: %s", kinds[i].name, why_empty(&kinds[i], results));
             gnuplot_remove(kinds[i].name, folder);

@@ -1,8 +1,8 @@
 /* charts.h - the charts of a results file: pareto, utilization, throughput and index. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 
-/* Writes each chart to `folder` as NAME.svg and NAME.png, beside its data, and appends its interned
+/* Writes each chart to `folder` as NAME.svg and NAME.png, beside its data, and appends its
  * NAME to `drawn`. A chart with nothing to show gets a note instead, and its files from an earlier
  * run are removed. If drawing fails, `folder` and `drawn` stay as they were. */
 bool charts_draw(const struct results *results, const char *folder, GPtrArray *drawn,

@@ -1,5 +1,5 @@
 #include "report/csv.h"
-#include "report/schema.h"
+#include "model/schema.h"
 #include "util/list.h"
 #include <csv.h>
 #include <inttypes.h>
@@ -49,10 +49,10 @@ static void add_row(GString *out, const struct entry *entry, const struct row *r
     csv_add_whole(out, row->peak_bytes);
     csv_add_whole(out, row->heap_bytes);
     csv_add_number(out, row->util);
-    csv_add_text(out, entry->util_basis);
+    csv_add_text(out, basis_words[entry->util_basis]);
     csv_add_number(out, row->secs);
     csv_add_number(out, row->kops);
-    csv_add_text(out, row->fault ? row->fault->kind : NULL);
+    csv_add_text(out, row->fault ? fault_name(row->fault) : NULL);
     csv_add_number(out, entry->util);
     csv_add_number(out, entry->kops);
     csv_add_number(out, entry->perf_index ? entry->perf_index->total : NAN);

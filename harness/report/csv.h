@@ -1,6 +1,6 @@
 /* csv.h - results as CSV. Each cell function appends one cell and a comma. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 
 /* A cell that a spreadsheet would run as a formula gets an apostrophe before it. NULL is empty. */
 void csv_add_text(GString *out, const char *text);

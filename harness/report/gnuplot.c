@@ -27,7 +27,6 @@ static const struct format {
 struct batch {
     const GPtrArray *figures;
     const char *stage; /* a hidden folder inside the output folder */
-    GError **errors;   /* one for each picture */
 };
 
 bool gnuplot_require(GError **error) { return tool_require("gnuplot", "gnuplot-nox", error); }
@@ -44,9 +43,10 @@ static GString *add_file(struct figure *figure, const char *suffix, const char *
 struct figure *figure_new(const char *name, const char *script)
 {
     struct figure *figure = g_new(struct figure, 1);
-    *figure = (struct figure){.name = name,
-                              .script = script,
-                              .files = g_hash_table_new_full(NULL, NULL, NULL, free_string)};
+    *figure =
+        (struct figure){.name = name,
+                        .script = script,
+                        .files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_string)};
     figure->variables = add_file(figure, "vars", text_format("name = '%s'\n", name));
     return figure;
 }
@@ -111,22 +111,21 @@ static const char *last_line(char *text)
     return text_name(g_strchug(newline ? newline : text));
 }
 
-static void draw_picture(size_t index, void *context)
+static bool draw_picture(size_t index, void *context, GError **error)
 {
     const struct batch *batch = context;
     const struct figure *figure = batch->figures->pdata[index % batch->figures->len];
     const struct format *format = &formats[index / batch->figures->len];
     const char *picture = text_format("%s.%s", figure->name, format->extension);
     const char *scripts = path_in_share("plot");
-    GError **error = &batch->errors[index];
 
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     list_add(argv, "gnuplot", "-d", "-e", text_format("format = '%s'", format->extension),
              text_format("%s.vars", figure->name), path_join(scripts, "begin.gp"),
              path_join(scripts, figure->script), path_join(scripts, "end.gp"));
-    TOOL_RUN_AUTO run = {0};
+    g_auto(ToolRun) run = {0};
     if (!tool_run(argv, batch->stage, &run, error))
-        return;
+        return false;
     int shortage = run.succeeded ? 0 : shortage_named_in(run.err->str, batch->stage);
     if (shortage)
         error_set(error, "gnuplot could not draw %s: %s", picture,
@@ -138,20 +137,7 @@ static void draw_picture(size_t index, void *context)
                   picture, run.err->len ? last_line(run.err->str) : "it gave no reason");
     else if (!is_whole(path_join(batch->stage, picture), format->ending))
         error_set(error, "gnuplot left %s unfinished; check that the disk is not full", picture);
-}
-
-static bool draw_pictures(struct batch *batch, GError **error)
-{
-    size_t count = batch->figures->len * G_N_ELEMENTS(formats);
-    g_autofree GError **errors = batch->errors = g_new0(GError *, count);
-    parallel_for(count, draw_picture, batch);
-    bool succeeded = true;
-    for (size_t i = 0; i < count; i++)
-        if (errors[i]) {
-            g_propagate_error(succeeded ? error : NULL, errors[i]);
-            succeeded = false;
-        }
-    return succeeded;
+    return !*error;
 }
 
 /* A PNG or a table bears no mark of its own, so it is ours only beside a file that does. */
@@ -202,7 +188,9 @@ bool gnuplot_render(const GPtrArray *figures, const char *folder, GError **error
         return file_cannot_write(folder, error);
     struct batch batch = {.figures = figures, .stage = stage};
     bool succeeded =
-        write_data(&batch, error) && draw_pictures(&batch, error) && publish(stage, folder, error);
+        write_data(&batch, error) &&
+        parallel_try(figures->len * G_N_ELEMENTS(formats), draw_picture, &batch, error) &&
+        publish(stage, folder, error);
     folder_remove(stage);
     return succeeded;
 }

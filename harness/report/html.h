@@ -1,6 +1,6 @@
 /* html.h - a run as one page that needs no other file and no script. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 #include "util/output.h"
 
 #define HTML_FILE "report.html"

@@ -28,7 +28,7 @@ double label_width(const char *text, double font_size)
 const char *label_shorten(const char *text, double font_size, double width)
 {
     if (label_width(text, font_size) <= width)
-        return g_intern_string(text);
+        return text_copy(text);
     const char *head_end = text, *tail = text + strlen(text);
     for (double ems = width / font_size - 1;;) {
         const char *previous = g_utf8_prev_char(tail);

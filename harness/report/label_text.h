@@ -4,5 +4,5 @@
 
 double label_width(const char *text, double font_size);
 
-/* The text, with an ellipsis for its middle if it is wider than `width`. Interned. */
+/* The text, with an ellipsis for its middle if it is wider than `width`. */
 const char *label_shorten(const char *text, double font_size, double width);

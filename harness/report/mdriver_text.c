@@ -30,19 +30,17 @@ bool mdriver_team_text(const char *const team[5], GString *out)
 /* mdriver's words for the faults that it knows, less the addresses; otherwise our kind. */
 static const char *fault_words(const struct results *results, const struct fault *fault)
 {
-    const char *const words[][2] = {
-        {"init", "mm_init failed."},
-        {"null", strstr(fault->message, "mm_realloc") ? "mm_realloc failed." : "mm_malloc failed."},
-        {"misaligned", text_format("Payload address not aligned to %" PRId64 " bytes",
-                                   results->scoring.alignment)},
-        {"outside-heap", "Payload lies outside heap"},
-        {"overlap", "Payload overlaps another payload"},
-        {"realloc-data", "mm_realloc did not preserve the data from old block"},
+    const char *const words[FAULT_KINDS] = {
+        [FAULT_INIT] = "mm_init failed.",
+        [FAULT_NULL] =
+            strstr(fault->message, "mm_realloc") ? "mm_realloc failed." : "mm_malloc failed.",
+        [FAULT_MISALIGNED] = text_format("Payload address not aligned to %" PRId64 " bytes",
+                                         results->scoring.alignment),
+        [FAULT_OUTSIDE_HEAP] = "Payload lies outside heap",
+        [FAULT_OVERLAP] = "Payload overlaps another payload",
+        [FAULT_REALLOC_DATA] = "mm_realloc did not preserve the data from old block",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (strcmp(fault->kind, words[i][0]) == 0)
-            return words[i][1];
-    return fault->kind;
+    return words[fault->kind] ? words[fault->kind] : fault_name(fault);
 }
 
 /* Returns the number of faults. */

@@ -1,7 +1,7 @@
 /* mdriver_text.h - results as the 2002 edition of mdriver prints them, for scripts that parse that.
  */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 
 /* `libc` may be NULL. `verbosity` is 1 for -v and 2 for -V; `for_autograder` is -g. */
 void mdriver_text(const struct results *results, const struct entry *mm, const struct entry *libc,

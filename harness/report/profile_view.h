@@ -1,6 +1,6 @@
 /* profile_view.h - a trace's profile as text or JSON. */
 #pragma once
-#include "report/schema.h"
+#include "model/schema.h"
 #include "trace/profile.h"
 
 extern const struct schema profile_schema;

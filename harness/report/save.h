@@ -1,6 +1,6 @@
 /* save.h - results.json and results.csv in a folder. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 #include "util/output.h"
 
 extern const struct output_kind results_file;

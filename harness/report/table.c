@@ -14,7 +14,7 @@ struct table *table_new_with(const char *align, const char *const *headings)
 void table_add_row(struct table *table, const char *const *cells)
 {
     for (size_t i = 0; table->align[i]; i++)
-        g_ptr_array_add(table->cells, (void *)g_intern_string(cells[i]));
+        g_ptr_array_add(table->cells, (void *)text_copy(cells[i]));
 }
 
 static int display_width(const char *text)

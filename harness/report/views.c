@@ -1,5 +1,5 @@
 #include "report/views.h"
-#include "measure/score.h"
+#include "model/score.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <inttypes.h>
@@ -50,7 +50,7 @@ static const char *index_cell(const struct entry *entry)
 {
     const struct perf_index *index = entry->perf_index;
     if (!entry->valid)
-        return text_format("fault: %s", entry_first_fault(entry)->fault->kind);
+        return text_format("fault: %s", fault_name(entry_first_fault(entry)->fault));
     return index ? text_format("%.1f + %4.1f = %2.0f/100", index->util, index->thru, index->total)
                  : "-";
 }
@@ -103,7 +103,7 @@ static const char *remarks_cell(const struct trace_source *source, const struct 
                                           "scored on Kops only"};
     g_autoptr(GPtrArray) remarks = g_ptr_array_new();
     if (row->fault)
-        list_add(remarks, text_format("fault: %s", row->fault->kind));
+        list_add(remarks, text_format("fault: %s", fault_name(row->fault)));
     list_add(remarks, source->weight <= WEIGHT_SPEED ? weights[source->weight] : NULL);
     list_add(remarks, row->util_coarse ? "util is mostly page rounding" : NULL);
     list_add(remarks, row->timed_in_check ? "timed in its check" : NULL);
@@ -239,20 +239,20 @@ void view_faults(const struct entry *entry, GString *out)
     if (entry->fault_at_64) {
         g_string_append_printf(out,
                                "\n%s is reported at 32 bit, where it is valid. At 64 bit: %s\n",
-                               entry->name, entry->fault_at_64->kind);
+                               entry->name, fault_name(entry->fault_at_64));
         view_fault(entry->fault_at_64, out);
     }
     const struct row *first = entry_first_fault(entry);
     if (!first)
         return;
-    bool is_everywhere = strcmp(first->fault->kind, "build") == 0 && first->fault->op < 0;
+    bool is_everywhere = fault_is_everywhere(first->fault);
     g_string_append_printf(out, "\n%s%s%s: %s\n", entry->name, is_everywhere ? "" : " on ",
-                           is_everywhere ? "" : first->name, first->fault->kind);
+                           is_everywhere ? "" : first->name, fault_name(first->fault));
     view_fault(first->fault, out);
     list_each (const struct row, row, entry->traces)
         if (row->fault && row != first && !is_everywhere)
             g_string_append_printf(
-                out, "  Also on %s: %s%s\n", row->name, row->fault->kind,
+                out, "  Also on %s: %s%s\n", row->name, fault_name(row->fault),
                 row->fault->line < 0 ? "" : text_format(" at line %" PRId64, row->fault->line));
 }
 

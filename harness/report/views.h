@@ -1,6 +1,6 @@
 /* views.h - what the reports show of a run, before it is laid out as text or HTML. */
 #pragma once
-#include "report/results.h"
+#include "model/results.h"
 #include "report/table.h"
 
 /* Names the traces, the scoring and the machine. */

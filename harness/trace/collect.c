@@ -12,7 +12,7 @@ static bool is_trace_name(const char *name)
 
 static const char *find_trace(const char *folder, const char *name)
 {
-    const char *path = g_path_is_absolute(name) ? g_intern_string(name) : path_join(folder, name);
+    const char *path = g_path_is_absolute(name) ? text_copy(name) : path_join(folder, name);
     if (!path_is_file(path))
         path = text_format("%s.zst", path);
     return path_is_file(path) ? path : NULL;
@@ -32,7 +32,7 @@ const char *collect_listed(const char *const *folders, char **names, GPtrArray *
             list_add(paths, find_trace(*folders, names[i]));
         return NULL;
     }
-    return g_intern_string(names[furthest]);
+    return text_copy(names[furthest]);
 }
 
 static void note_left_out(const char *folder, const GPtrArray *left_out)
@@ -57,8 +57,7 @@ bool collect_folder(const char *folder, char **standard, GPtrArray *paths, GErro
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     list_each (const char, name, names) {
         const char *path = path_join(folder, name);
-        if (is_trace_name(name) && path_is_file(path) &&
-            !(is_standard && g_ptr_array_find(paths, path, NULL)))
+        if (is_trace_name(name) && path_is_file(path) && !(is_standard && list_has(paths, path)))
             list_add(others, path);
     }
     if (is_standard)
@@ -84,7 +83,7 @@ GPtrArray *collect_suite_names(void)
 bool collect_suite(const char *suite, GPtrArray *paths, GError **error)
 {
     g_autoptr(GPtrArray) suites = collect_suite_names();
-    if (!g_ptr_array_find(suites, g_intern_string(suite), NULL))
+    if (!list_has(suites, suite))
         return fail(error, "there is no suite called %s; `bench list` shows them", suite);
     return collect_folder(path_join(suites_folder(), suite), NULL, paths, error);
 }
@@ -108,7 +107,7 @@ bool collect_load(const GPtrArray *paths, GPtrArray *traces, GError **error)
         loads[i].path = paths->pdata[i];
     parallel_for(paths->len, load_one, loads);
 
-    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     bool loaded = true;
     for (guint i = 0; i < paths->len; i++) {
         struct trace *trace = loads[i].trace;
@@ -119,8 +118,8 @@ bool collect_load(const GPtrArray *paths, GPtrArray *traces, GError **error)
         }
         trace->name = text_distinct(taken, trace->name);
         const char *folder = path_folder(path_absolute(trace->path));
-        if (path_folder(folder) == suites_folder())
-            trace->suite = path_base(folder);
+        if (path_is_same(path_folder(folder), suites_folder()))
+            trace->suite = text_intern(path_base(folder));
         list_add(traces, trace);
     }
     return loaded;

@@ -4,7 +4,7 @@
 
 #define SUITE_DEFAULT "lab"
 
-/* Each of these appends interned paths to `paths`. */
+/* Each of these appends lent paths to `paths`. */
 
 /* The NULL-terminated `standard` names, in that order, if the folder has them all; otherwise every
  * trace in it, by name. */

@@ -107,7 +107,7 @@ struct trace *trace_for_course(const struct trace *trace, GString *losses, GErro
     struct changes changes = {0};
     struct trace_builder *builder = trace_builder_new();
     bool is_rewritten = rewrite(trace, builder, &changes, error);
-    TRACE_AUTO *course = trace_builder_finish(builder);
+    g_autoptr(Trace) course = trace_builder_finish(builder);
     if (!is_rewritten)
         return NULL;
     course->name = trace->name;

@@ -266,7 +266,7 @@ struct trace *trace_generate(const char *name, const char *const *settings, uint
     g_array_sort(kept, compare_as_text);
     for (guint i = 0; i < kept->len; i++)
         release(&maker, kept_id(&maker, i));
-    TRACE_AUTO *trace = trace_builder_finish(maker.builder);
+    g_autoptr(Trace) trace = trace_builder_finish(maker.builder);
     if (maker.error) {
         g_propagate_error(error, maker.error);
         return NULL;

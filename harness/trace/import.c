@@ -81,7 +81,7 @@ static struct trace *import_log(const char *path, const struct log_format *forma
     struct importer importer = {.format = format,
                                 .log = {.builder = trace_builder_new(), .ledger = ledger_new()}};
     bool is_read = lines_read(path, import_line, &importer, error);
-    TRACE_AUTO *trace = trace_builder_finish(importer.log.builder);
+    g_autoptr(Trace) trace = trace_builder_finish(importer.log.builder);
     if (importer.is_fatal || (is_read && importer.bad_line && !trace->op_count))
         is_read = fail(error, "%s:%u: %s", path, importer.bad_number, importer.bad_line->message);
     else if (is_read && !trace->op_count)
@@ -90,7 +90,7 @@ static struct trace *import_log(const char *path, const struct log_format *forma
         describe_losses(&importer, losses);
     ledger_free(importer.log.ledger);
     g_clear_error(&importer.bad_line);
-    trace->name = text_name(path_base(path));
+    trace->name = text_intern(text_name(path_base(path)));
     return is_read ? g_steal_pointer(&trace) : NULL;
 }
 

@@ -22,15 +22,14 @@ struct source {
     char raw[CHUNK];
 };
 
-static void source_close(struct source **source)
+static void source_close(struct source *source)
 {
-    if (*source) {
-        close((*source)->fd);
-        ZSTD_freeDStream((*source)->zstd);
-        g_free(*source);
-    }
+    close(source->fd);
+    ZSTD_freeDStream(source->zstd);
+    g_free(source);
 }
-#define SOURCE_AUTO __attribute__((cleanup(source_close))) struct source
+typedef struct source Source;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_close)
 
 static bool too_long(GError **error)
 {
@@ -105,7 +104,7 @@ static bool source_read(struct source *source, char *text, size_t *length, GErro
  * refused by running ahead. */
 static bool check_expanded_size(const char *path, GError **error)
 {
-    SOURCE_AUTO *source = NULL;
+    g_autoptr(Source) source = NULL;
     g_autofree char *text = g_malloc(CHUNK);
     bool fits = source_open(&source, path, error);
     for (size_t length = 1; fits && length;)
@@ -160,7 +159,7 @@ static bool split(struct splitter *splitter, char *text, size_t *length, GError 
 
 bool lines_read(const char *path, line_handler *handle, void *context, GError **error)
 {
-    SOURCE_AUTO *source = NULL;
+    g_autoptr(Source) source = NULL;
     g_autofree char *text = g_malloc(LINES_MAX_LENGTH + CHUNK + 2);
     struct splitter splitter = {.handle = handle, .context = context, .number = 1};
     bool readable = source_open(&source, path, error), is_measured = false;

@@ -7,10 +7,9 @@
 enum op_kind { OP_MALLOC, OP_FREE, OP_REALLOC, OP_CALLOC, OP_MEMALIGN, OP_FREE_NULL, OP_KINDS };
 #define OP_LETTERS "afrcm" /* as a file spells each kind; OP_FREE_NULL is "f -1" */
 
-static inline const char *op_name(enum op_kind kind)
-{
-    return (const char *[]){"malloc", "free", "realloc", "calloc", "memalign", "free"}[kind];
-}
+#define OP_NAMES "malloc", "free", "realloc", "calloc", "memalign", "free"
+
+static inline const char *op_name(enum op_kind kind) { return (const char *[]){OP_NAMES}[kind]; }
 
 /* A live block owns one slot, and slots are reused, so tables of blocks stay as small as the most
  * blocks ever live. A realloc whose slot is empty is realloc(NULL). Slot 0 is always empty. */

@@ -187,15 +187,15 @@ struct trace *trace_read(const char *path, GError **error)
         g_propagate_error(error, reader.refusal);
         is_read = false;
     }
-    TRACE_AUTO *trace = trace_builder_finish(reader.builder);
+    g_autoptr(Trace) trace = trace_builder_finish(reader.builder);
     if (!is_read || !check_counts(&reader, path, error))
         return NULL;
-    trace->path = g_intern_string(path);
-    trace->name = text_name(path_base(path));
     /* Compressing a trace does not make it another one. */
-    if (g_str_has_suffix(trace->name, ".zst"))
-        trace->name = text_take(g_strndup(trace->name, strlen(trace->name) - strlen(".zst")));
-    trace->has_course_header = reader.header_count > 0;
+    const char *name = text_name(path_base(path));
+    size_t length = strlen(name) - (g_str_has_suffix(name, ".zst") ? strlen(".zst") : 0);
+    trace->name = text_intern(text_format("%.*s", (int)length, name));
+    trace->path = text_intern(path);
+    trace->has_course_header = trace->has_heap_limit = reader.header_count > 0;
     trace->header_first = reader.header[0];
     return g_steal_pointer(&trace);
 }

@@ -18,6 +18,7 @@ struct trace {
     const char *name, *path; /* interned; `path` is NULL for a trace that has no file */
     const char *suite;       /* the bundled suite that it came from, or NULL */
     bool has_course_header;
+    bool has_heap_limit;   /* it is meant for a course's heap, as any with that header is */
     uint64_t header_first; /* a weight in the later editions */
 
     struct op *ops; /* mapped from `fd`, which workers map too */
@@ -33,8 +34,8 @@ struct trace {
 };
 
 void trace_free(struct trace *trace);
-G_GNUC_UNUSED static void trace_cleanup(struct trace **trace) { trace_free(*trace); }
-#define TRACE_AUTO __attribute__((cleanup(trace_cleanup))) struct trace
+typedef struct trace Trace;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
 struct request trace_request(const struct trace *trace, uint32_t op);
 uint32_t trace_line(const struct trace *trace, uint32_t op);

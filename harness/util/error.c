@@ -18,6 +18,7 @@ void error_set(GError **error, const char *format, ...)
 void note(const char *format, ...)
 {
     va_list arguments;
+    TEXT_SCOPE;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);

@@ -25,6 +25,11 @@ const char *path_absolute(const char *path)
     return text_take(g_canonicalize_filename(path_base(path), path_absolute(folder)));
 }
 
+bool path_is_same(const char *one, const char *other)
+{
+    return strcmp(path_absolute(one), path_absolute(other)) == 0;
+}
+
 const char *path_relative(const char *path, const char *folder)
 {
     g_auto(GStrv) to = g_strsplit(path_absolute(path) + 1, "/", -1);
@@ -40,9 +45,16 @@ const char *path_relative(const char *path, const char *folder)
     return *relative ? relative : ".";
 }
 
+static void *find_prefix(void *unused)
+{
+    (void)unused;
+    return (void *)text_intern(path_folder(path_folder(path_absolute("/proc/self/exe"))));
+}
+
 static const char *prefix(void)
 {
-    return path_folder(path_folder(path_absolute("/proc/self/exe")));
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, find_prefix, NULL);
 }
 
 const char *path_in_lib(const char *name) { return path_join(prefix(), BENCH_LIB, name); }
@@ -67,7 +79,7 @@ GPtrArray *folder_list(const char *folder, GError **error)
     GPtrArray *names = g_ptr_array_new();
     for (const char *name; (name = g_dir_read_name(dir));)
         if (*name != '.')
-            g_ptr_array_add(names, (void *)g_intern_string(name));
+            g_ptr_array_add(names, (void *)text_copy(name));
     g_ptr_array_sort(names, compare_names);
     return names;
 }

@@ -1,4 +1,5 @@
-/* files.h - where things are, and writing that never leaves half a file. Paths are interned. */
+/* files.h - where things are, and writing that never leaves half a file. Paths are lent, as in
+ * text.h. */
 #pragma once
 #include "util/text.h"
 #include <glib.h>
@@ -12,6 +13,7 @@ const char *path_base(const char *path);
 const char *path_absolute(const char *path);
 const char *path_relative(const char *path, const char *folder);
 
+bool path_is_same(const char *one, const char *other); /* once both are absolute */
 bool path_is_file(const char *path);
 bool path_is_folder(const char *path);
 

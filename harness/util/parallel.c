@@ -1,5 +1,6 @@
 #include "util/parallel.h"
 #include "util/list.h"
+#include "util/text.h"
 #include <glib.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -19,8 +20,10 @@ static void *drain(void *data)
     struct queue *queue = data;
     bool was_in_job = is_in_job;
     is_in_job = was_in_job || queue->count > 1;
-    for (size_t index; (index = queue->next++) < queue->count;)
+    for (size_t index; (index = queue->next++) < queue->count;) {
+        TEXT_SCOPE;
         queue->job(index, queue->context);
+    }
     is_in_job = was_in_job;
     return NULL;
 }
@@ -41,4 +44,30 @@ void parallel_for(size_t count, void (*job)(size_t index, void *context), void *
     drain(&queue);
     list_each (GThread, thread, threads)
         g_thread_join(thread);
+}
+
+struct tries {
+    bool (*job)(size_t, void *, GError **);
+    void *context;
+    GError **errors;
+};
+
+static void try_one(size_t index, void *context)
+{
+    const struct tries *tries = context;
+    tries->job(index, tries->context, &tries->errors[index]);
+}
+
+bool parallel_try(size_t count, bool (*job)(size_t index, void *context, GError **error),
+                  void *context, GError **error)
+{
+    g_autofree GError **errors = g_new0(GError *, count);
+    parallel_for(count, try_one, &(struct tries){job, context, errors});
+    bool succeeded = true;
+    for (size_t i = 0; i < count; i++)
+        if (errors[i]) {
+            g_propagate_error(succeeded ? error : NULL, errors[i]);
+            succeeded = false;
+        }
+    return succeeded;
 }

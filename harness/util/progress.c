@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 static atomic_bool is_shown;
-static const char *prefix = "";
+static char prefix[64];
 
-void progress_set_prefix(const char *text) { prefix = text; }
+void progress_set_prefix(const char *text) { snprintf(prefix, sizeof prefix, "%s", text); }
 
 void progress_show(const char *activity, size_t done, size_t total)
 {

@@ -2,11 +2,24 @@
 #include <inttypes.h>
 #include <string.h>
 
+static GPtrArray *lent_texts(void)
+{
+    static GPrivate texts = G_PRIVATE_INIT((GDestroyNotify)g_ptr_array_unref);
+    if (!g_private_get(&texts))
+        g_private_set(&texts, g_ptr_array_new_with_free_func(g_free));
+    return g_private_get(&texts);
+}
+
+TextScope text_scope_open(void) { return (TextScope){lent_texts()->len}; }
+void text_scope_close(TextScope *scope)
+{
+    g_ptr_array_set_size(lent_texts(), (gint)scope->first_text);
+}
+
 const char *text_take(char *owned)
 {
-    const char *kept = g_intern_string(owned);
-    g_free(owned);
-    return kept;
+    g_ptr_array_add(lent_texts(), owned);
+    return owned;
 }
 
 const char *text_format(const char *format, ...)
@@ -37,7 +50,7 @@ const char *text_shell_word(const char *bytes)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:,@";
     if (*bytes && !bytes[strspn(bytes, plain)])
-        return g_intern_string(bytes);
+        return text_copy(bytes);
     if (strcmp(text_name(bytes), bytes) == 0)
         return text_take(g_shell_quote(bytes));
     GString *word = g_string_new("$'");
@@ -86,8 +99,8 @@ bool text_parse_size(const char *text, uint64_t *bytes)
 
 const char *text_distinct(GHashTable *taken, const char *name)
 {
-    const char *candidate = g_intern_string(name);
+    const char *candidate = text_intern(name);
     for (int copy = 2; !g_hash_table_add(taken, (void *)candidate); copy++)
-        candidate = text_format("%s#%d", name, copy);
+        candidate = text_intern(text_format("%s#%d", name, copy));
     return candidate;
 }

@@ -10,7 +10,8 @@ struct tool_run {
 };
 
 void tool_run_clear(struct tool_run *run);
-#define TOOL_RUN_AUTO __attribute__((cleanup(tool_run_clear))) struct tool_run
+typedef struct tool_run ToolRun;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ToolRun, tool_run_clear)
 
 /* Fails unless `program` is on the PATH, naming the Debian package that has it. */
 bool tool_require(const char *program, const char *package, GError **error);

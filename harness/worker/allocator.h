@@ -1,6 +1,6 @@
 /* allocator.h - the one allocator that this worker holds, whatever its interface. */
 #pragma once
-#include "worker/protocol.h"
+#include "worker/interface.h"
 #include <mm_extras.h>
 
 struct allocator {
@@ -10,6 +10,7 @@ struct allocator {
     void *(*calloc)(size_t count, size_t size);
     void *(*memalign)(size_t alignment, size_t size);
     void (*walk)(void (*visit)(const struct mm_block *, void *), void *context); /* or NULL */
+    void *checker; /* of the type that the job says, or NULL */
 };
 
 extern struct allocator allocator;

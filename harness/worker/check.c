@@ -3,7 +3,7 @@
 #include "worker/fault.h"
 #include "worker/heap.h"
 #include "worker/pattern.h"
-#include "worker/resident.h"
+
 #include "worker/shadow.h"
 #include "worker/stopwatch.h"
 #include <signal.h>
@@ -15,9 +15,6 @@ struct block {
 };
 
 static struct block *blocks;
-static uint64_t (*heap_extent)(void) = heap_bytes;
-
-static bool is_simulated(void) { return job.interface == INTERFACE_LAB; }
 
 static _Noreturn void blame(enum fault_kind kind, const struct block *block, uint64_t value)
 {
@@ -38,17 +35,16 @@ static _Noreturn void blame_overlap(const struct block *fresh)
 }
 
 /* The first `held` bytes are claimed already. */
-static void claim(const struct op *op, const struct block *fresh, size_t held)
+static void claim(const struct op *op, const struct block *fresh, size_t held, struct range room)
 {
     uint64_t address = (uintptr_t)fresh->payload, alignment = allocator_block_alignment(op);
-    uint64_t low = is_simulated() ? heap_base() : 0;
-    uint64_t room = is_simulated() ? heap_extent() : UINT64_C(1) << (sizeof(void *) == 8 ? 48 : 32);
     mailbox->fault.address = address;
     if (address & (alignment - 1))
         blame(FAULT_MISALIGNED, fresh, alignment);
     if (fresh->size == 0)
         return;
-    if (address < low || fresh->size > room || address - low > room - fresh->size)
+    if (address < room.start || fresh->size > room.bytes ||
+        address - room.start > room.bytes - fresh->size)
         blame(FAULT_OUTSIDE_HEAP, fresh, 0);
     held = (held + job.alignment - 1) & ~(size_t)(job.alignment - 1);
     if (fresh->size > held && !shadow_claim(address + held, fresh->size - held))
@@ -108,7 +104,7 @@ static char *make_request(const struct op *op, uint32_t index, char *old, bool i
 }
 
 /* Puts what a request returned in its slot, if the address is sound. */
-static void check_address(const struct op *op, uint32_t index, char *payload)
+static void check_address(const struct op *op, uint32_t index, char *payload, struct range room)
 {
     struct block *slot = &blocks[op->slot], old = *slot;
     bool grew_in_place = payload == old.payload && op->size >= old.size;
@@ -117,7 +113,7 @@ static void check_address(const struct op *op, uint32_t index, char *payload)
         return;
     struct block fresh = {payload, (size_t)allocator_block_size(op),
                           old.payload ? old.origin : index, index};
-    claim(op, &fresh, grew_in_place ? old.size : 0);
+    claim(op, &fresh, grew_in_place ? old.size : 0, room);
     *slot = fresh;
 }
 
@@ -128,17 +124,10 @@ static void check_payload(const struct op *op, uint32_t index)
     const struct block *slot = &blocks[op->slot], old = *slot;
     if (op->size < old.size)
         expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.size);
-    check_address(op, index, make_request(op, index, old.payload, job.clocks_requests));
+    char *payload = make_request(op, index, old.payload, job.clocks_requests);
+    check_address(op, index, payload, interface.room());
     if (slot->payload)
         fill(op, &old, slot);
-}
-
-/* A peak is likely where the live bytes have theirs, and just before a large block goes. */
-static void sample_memory(const struct op *ops, uint32_t index)
-{
-    bool is_likely = index == job.peak_op || index + 1 == job.op_count ||
-                     blocks[ops[index + 1].slot].size > resident_peak_growth() / RESIDENT_PRECISION;
-    is_likely ? resident_sample_exactly() : resident_sample();
 }
 
 /* With a million live blocks every step misses the cache, so what later requests need is fetched
@@ -179,7 +168,7 @@ static void drop_leftovers(void)
 {
     mailbox->progress.stage = STAGE_END;
     for (struct block *block = blocks; block < &blocks[job.slot_count]; block++) {
-        if (block->payload && !is_simulated()) {
+        if (block->payload && interface.frees_leftovers) {
             harness_leave();
             allocator_free_leftover(block->payload);
             harness_enter();
@@ -194,7 +183,8 @@ static void make_tables(void)
     if (blocks)
         return;
     blocks = harness_map((uint64_t)job.slot_count * sizeof *blocks);
-    shadow_create(heap_base(), is_simulated() ? heap_limit() : UINT64_C(1) << 48, job.alignment);
+    struct range reach = interface.reach();
+    shadow_create(reach.start, reach.bytes, job.alignment);
 }
 
 static void check_heap(void)
@@ -207,8 +197,8 @@ static void check_heap(void)
 void check_payload_pass(const struct op *ops)
 {
     make_tables();
-    if (!is_simulated())
-        mailbox->startup_bytes = resident_begin();
+    if (interface.begin_counting)
+        interface.begin_counting();
     stopwatch_start();
     allocator_begin_pass();
     mailbox->requests_ns = stopwatch_stop_ns();
@@ -222,10 +212,9 @@ void check_payload_pass(const struct op *ops)
             check_watched_byte(ops);
         if (job.check_every && (i + 1) % job.check_every == 0)
             check_heap();
-        if (!is_simulated())
-            sample_memory(ops, i);
+        if (interface.count_request) /* the trace has an empty request after its last */
+            interface.count_request(i, blocks[ops[i + 1].slot].size);
     }
-    mailbox->footprint_bytes = resident_peak_growth();
     check_leftovers();
     drop_leftovers();
 }
@@ -262,14 +251,14 @@ void check_address_pass(const struct op *ops)
         look_ahead(ops, i);
         char *payload = make_request(op, i, blocks[op->slot].payload, false);
         digest = heap_digest(digest, payload);
-        check_address(op, i, payload);
+        check_address(op, i, payload, interface.room());
         if (job.walk_op != NO_OP)
             log_step(op, i);
     }
     mailbox->pass_ns = stopwatch_stop_ns();
     mailbox->placement = heap_digest_end(digest);
-    if (is_simulated())
-        mailbox->footprint_bytes = heap_highest_bytes();
+    if (interface.count_address_pass)
+        interface.count_address_pass();
     drop_leftovers();
 }
 
@@ -277,11 +266,11 @@ void check_logged_pass(const struct op *ops, void *const *payloads)
 {
     harness_enter();
     make_tables();
-    heap_extent = heap_highest_bytes;
+
     mailbox->progress.stage = STAGE_REQUEST;
     for (uint32_t i = 0; i < job.op_count; i++) {
         mailbox->progress.op = i;
-        check_address(&ops[i], i, payloads[i]);
+        check_address(&ops[i], i, payloads[i], (struct range){heap_base(), heap_highest_bytes()});
     }
     if (heap_highest_bytes() > mailbox->stray_heap_bytes)
         mailbox->stray_heap_bytes = heap_highest_bytes();

@@ -1,4 +1,5 @@
 #include "worker/fault.h"
+#include "worker/interface.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -87,7 +88,7 @@ void fault_catch_all(void)
 void *harness_map(uint64_t bytes)
 {
     /* The kernel counts shared pages apart from the private ones that an allocator uses. */
-    int sharing = job.interface == INTERFACE_LIBC ? MAP_SHARED : MAP_PRIVATE;
+    int sharing = interface.counts_private_memory ? MAP_SHARED : MAP_PRIVATE;
     void *memory = MAP_FAILED;
     errno = ENOMEM;
     if (bytes < SIZE_MAX / 2)

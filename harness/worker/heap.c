@@ -19,6 +19,8 @@ static char *first_page, *base;
 static size_t bytes, limit;
 static size_t highest_bytes; /* before the allocator itself last emptied the heap */
 
+static size_t dirty_bytes; /* the highest break of any pass since the heap was all zeros */
+
 static char *reserve(uint64_t size)
 {
     if (size > SIZE_MAX / 2)
@@ -58,8 +60,23 @@ void heap_prefault(void)
     harness_leave();
 }
 
+void heap_wipe(void)
+{
+    enum { KEPT_BYTES = 64 << 20, STRAY_BYTES = 4096 };
+    heap_reset();
+    harness_enter();
+    if (dirty_bytes > KEPT_BYTES)
+        madvise(first_page, job.heap_offset + limit, MADV_DONTNEED);
+    else
+        memset(first_page, 0, job.heap_offset + dirty_bytes + STRAY_BYTES);
+    harness_leave();
+    dirty_bytes = 0;
+}
+
 void heap_reset(void)
 {
+    if (heap_highest_bytes() > dirty_bytes)
+        dirty_bytes = (size_t)heap_highest_bytes();
     mailbox->heap.bytes = highest_bytes = bytes = 0;
     mailbox->heap.refused = 0;
 }

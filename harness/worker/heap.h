@@ -15,6 +15,9 @@ void heap_prefault(void);
 /* Empties the heap. Its bytes stay as they are, as in mdriver. */
 void heap_reset(void);
 
+/* Empties it, and zeroes what has been used. */
+void heap_wipe(void);
+
 uintptr_t heap_base(void);
 uint64_t heap_bytes(void);
 uint64_t heap_limit(void);

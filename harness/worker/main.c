@@ -1,4 +1,4 @@
-/* The worker: holds one allocator and replays one trace on `bench`'s commands. See protocol.h. */
+/* The worker: holds one allocator and replays a trace on `bench`'s commands. See protocol.h. */
 #include "worker/allocator.h"
 #include "worker/check.h"
 #include "worker/fault.h"
@@ -9,9 +9,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,7 +69,27 @@ static void discard_output(void)
     close(fd);
 }
 
-static void obey(enum command command, const struct op *ops)
+static const struct op *ops;
+
+static void map_trace(int fd)
+{
+    ops = map_file(fd, PROT_READ, MAP_PRIVATE | MAP_POPULATE);
+    if (!ops)
+        fault_give_up("cannot map the trace");
+    close(fd);
+}
+
+static void take_next_job(int trace_fd)
+{
+    timing_forget();
+    interface.unload();
+    munmap((void *)ops, ((size_t)job.op_count + 1) * sizeof *ops);
+    job = mailbox->job;
+    map_trace(trace_fd);
+    allocator_load();
+}
+
+static void obey(enum command command, int trace_fd)
 {
     if (command == COMMAND_CHECK) {
         volunteer_for_oom_kill();
@@ -78,7 +100,24 @@ static void obey(enum command command, const struct op *ops)
         timing_turn(ops);
     } else if (command == COMMAND_LATENCY) {
         timing_latency(ops);
+    } else if (command == COMMAND_NEXT) {
+        take_next_job(trace_fd);
     }
+}
+
+/* False when `bench` has no more to say. */
+static bool receive(unsigned char *command, int *fd)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof *fd)];
+    struct msghdr message = {.msg_iov = &(struct iovec){command, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    if (recvmsg(FD_SOCKET, &message, 0) != 1)
+        return false;
+    if (CMSG_FIRSTHDR(&message))
+        memcpy(fd, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof *fd);
+    return true;
 }
 
 int main(void)
@@ -91,9 +130,8 @@ int main(void)
         return 2;
     }
     job = mailbox->job;
-    const struct op *ops = map_file(FD_TRACE, PROT_READ, MAP_PRIVATE | MAP_POPULATE);
-    if (!ops)
-        fault_give_up("cannot map the trace");
+    interface_choose(job.interface);
+    map_trace(FD_TRACE);
     closefrom(FD_SOCKET + 1);
     if (!job.stop_pass)
         setpgid(0, 0); /* `bench` kills the group, and with it whatever the allocator forked */
@@ -101,8 +139,8 @@ int main(void)
     /* `bench` starts workers with huge pages off, since a preloaded allocator runs before main. */
     if (!job.small_pages)
         prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
-    if (job.interface == INTERFACE_LAB)
-        heap_create();
+    if (interface.prepare)
+        interface.prepare();
     if (job.spare_bytes)
         limit_resources();
     buffer_output();
@@ -110,13 +148,12 @@ int main(void)
 
     unsigned char command = 0;
     for (bool loaded = false; write(FD_SOCKET, &command, 1) == 1; loaded = true) {
-        if (read(FD_SOCKET, &command, 1) != 1)
+        int fd = -1;
+        if (!receive(&command, &fd))
             break;
-        if (!loaded) {
-            heap_prefault();
+        if (!loaded)
             allocator_load();
-        }
-        obey(command, ops);
+        obey(command, fd);
     }
     _exit(EXIT_SUCCESS);
 }

@@ -9,6 +9,8 @@
  * index, a length or a terminated string. 32-bit fields come in pairs: both word sizes then agree
  * on the layout. */
 #pragma once
+#include "model/fault_kind.h"
+#include "plugin/abi.h"
 #include "trace/op.h"
 
 enum { FD_SOCKET = 3, FD_MAILBOX, FD_TRACE, FD_COUNT };
@@ -18,35 +20,7 @@ enum command {
     COMMAND_CHECK,    /* the payload pass, then the address pass */
     COMMAND_TIME,     /* `warm_passes`, then `timed_passes` */
     COMMAND_LATENCY,  /* one pass with a clock reading around every request */
-};
-
-enum interface {
-    INTERFACE_LAB,  /* mm_malloc and its kin, over the simulated heap */
-    INTERFACE_LIBC, /* malloc and its kin, preloaded */
-    INTERFACE_NONE, /* functions that do nothing, to time the loop itself */
-};
-
-/* What an allocator's own heap checker returns. */
-enum checker { CHECKER_NONE, CHECKER_TEXT, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT };
-
-enum fault_kind {
-    FAULT_NONE,
-    FAULT_BUILD,
-    FAULT_INIT,
-    FAULT_NULL,
-    FAULT_MISALIGNED,
-    FAULT_OUTSIDE_HEAP,
-    FAULT_FOREIGN_MEMORY,
-    FAULT_OVERLAP,
-    FAULT_CORRUPT,
-    FAULT_REALLOC_DATA,
-    FAULT_NOT_ZEROED,
-    FAULT_HEAP_CHECK,
-    FAULT_CRASH,
-    FAULT_EXIT,
-    FAULT_HANG,
-    FAULT_TIMEOUT,
-    FAULT_KINDS
+    COMMAND_NEXT,     /* forget all, and take the mailbox's job and the trace sent with this byte */
 };
 
 enum stage { STAGE_LOAD, STAGE_INIT, STAGE_REQUEST, STAGE_WATCH, STAGE_HEAP_CHECK, STAGE_END };

@@ -8,6 +8,7 @@
 #include "worker/stopwatch.h"
 #include "worker/yardstick.h"
 #include <string.h>
+#include <sys/mman.h>
 
 enum mode {
     MODE_PLAIN,
@@ -72,7 +73,7 @@ static inline __attribute__((always_inline)) uint32_t replay(const struct op *op
 static void drop_leftovers(void)
 {
     mailbox->progress.stage = STAGE_END;
-    if (job.interface == INTERFACE_LIBC)
+    if (interface.frees_leftovers)
         for (uint32_t slot = 0; slot < job.slot_count; slot++)
             if (payloads[slot])
                 allocator_free_leftover(payloads[slot]);
@@ -91,7 +92,7 @@ static uint64_t pass_ns(const struct op *ops)
     uint32_t placement = job.touch || logged ? replay(ops, MODE_WATCHED) : replay(ops, MODE_PLAIN);
     uint64_t elapsed_ns = stopwatch_stop_ns();
     drop_leftovers();
-    if (job.interface != INTERFACE_LAB || placement == mailbox->placement)
+    if (!interface.repeats_addresses || placement == mailbox->placement)
         return elapsed_ns;
     if (logged) {
         check_logged_pass(ops, logged);
@@ -111,6 +112,13 @@ static void prepare(void)
     payloads = harness_map((uint64_t)job.slot_count * sizeof *payloads);
     sizes = harness_map((uint64_t)job.slot_count * sizeof *sizes);
     drop_leftovers();
+}
+
+void timing_forget(void)
+{
+    munmap(payloads, job.slot_count * sizeof *payloads);
+    munmap(sizes, job.slot_count * sizeof *sizes);
+    payloads = NULL;
 }
 
 /* Keeps `sorted` in order: qsort may call malloc. */

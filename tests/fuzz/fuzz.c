@@ -1,6 +1,7 @@
 /* libFuzzer's entry to the parsers. FUZZ_FORMAT in the environment picks one: trace, mtrace,
  * valgrind or results. What loads is also used, since later code trusts it without looking again.
  */
+#include "model/read.h"
 #include "report/changes_view.h"
 #include "report/csv.h"
 #include "report/views.h"
@@ -22,7 +23,8 @@ static void use_results(const struct results *results)
     g_autoptr(GString) out = g_string_new(NULL);
     view_as_text(results, true, out);
     csv_add_results(out, results);
-    CHANGES_AUTO *changes = changes_between_runs(results, results, (struct rules){0.05, 2});
+    g_autoptr(Changes) changes =
+        changes_between_runs(results, results, (struct rules){RULES_GATE, 0.05, 2});
     changes_as_markdown(changes, out);
     g_free(results_as_action_benchmark(results));
     g_free(results_to_json(results, "/"));
@@ -35,25 +37,26 @@ static void use_trace(int fd, const struct trace *trace)
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t op = 0; op < trace->op_count; op++)
         trace_append_request(text, trace_request(trace, op));
-    TRACE_AUTO *again = trace_read(as_file(fd, text->str, text->len), NULL);
+    g_autoptr(Trace) again = trace_read(as_file(fd, text->str, text->len), NULL);
     g_assert(again && again->hash == trace->hash && again->peak_bytes == trace->peak_bytes);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
+    TEXT_SCOPE;
     static int fd = -1;
     fd = fd < 0 ? memfd_create("input", 0) : fd;
     const char *format = g_getenv("FUZZ_FORMAT"), *path = as_file(fd, bytes, length);
     g_autoptr(GError) error = NULL;
     if (g_strcmp0(format, "results") == 0) {
-        RESULTS_AUTO *results = results_read(path, &error);
+        g_autoptr(Results) results = results_read(path, &error);
         g_assert(!results != !error);
         if (results)
             use_results(results);
         return 0;
     }
     g_autoptr(GString) losses = g_string_new(NULL);
-    TRACE_AUTO *trace = trace_import(path, format, losses, &error);
+    g_autoptr(Trace) trace = trace_import(path, format, losses, &error);
     g_assert(!trace != !error);
     if (trace)
         use_trace(fd, trace);

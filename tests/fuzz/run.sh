@@ -4,7 +4,8 @@
 set -eu
 bench=$(realpath "$1") seconds=$2
 cd "$(dirname "$0")/../.."
-cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=clang -DBENCH_TESTS=ON -DBENCH_FUZZ=ON >/dev/null
+cmake -S . -B build-fuzz -DCMAKE_C_COMPILER=clang -DBENCH_TESTS=ON -DBENCH_SANITIZE=ON \
+    -DBENCH_FUZZ=ON >/dev/null
 cmake --build build-fuzz --target fuzz --parallel "$(nproc)" >/dev/null
 cd build-fuzz
 
@@ -23,8 +24,7 @@ printf -- '--7-- %s\n' 'malloc(5) = 0x10' 'calloc(2,3) = 0x20' 'realloc(0x10,9) 
 
 for format in trace mtrace valgrind results; do
     echo "$format"
-    # Interned strings are never freed, by design.
-    ASAN_OPTIONS=detect_leaks=0 FUZZ_FORMAT=$format G_SLICE=always-malloc \
+    FUZZ_FORMAT=$format G_SLICE=always-malloc \
         tests/fuzz -max_total_time="$seconds" -max_len=6000 \
         -timeout=10 -close_fd_mask=2 -verbosity=0 -print_final_stats=1 \
         "corpus/$format"

@@ -1,7 +1,0 @@
-/* backtrace.h - turns a fault's code offsets into functions, files and lines. */
-#pragma once
-#include "plugin/plugin.h"
-
-/* Sets the fault's `backtrace` and `source`, as far as the library's debug information goes. */
-void backtrace_resolve(const struct plugin *plugin, const struct fault_note *note,
-                       struct fault *fault);

@@ -1,7 +1,0 @@
-/* pictures.h - a heap's history as two pictures, whose size does not depend on the trace's. */
-#pragma once
-#include "diagnose/account.h"
-
-/* Writes timeline and heapmap, each as .svg and .png. */
-bool pictures_draw(const struct account *account, const struct trace *trace,
-                   const struct step_note *steps, const char *folder, GError **error);

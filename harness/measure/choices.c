@@ -1,0 +1,40 @@
+#include "measure/choices.h"
+#include <math.h>
+
+#define DEFAULT_TIME 0.2
+
+void choices_init(struct choices *choices)
+{
+    *choices = (struct choices){.allocators = g_ptr_array_new(),
+                                .files = g_ptr_array_new(),
+                                .folders = g_ptr_array_new(),
+                                .suites = g_ptr_array_new(),
+                                .reference_kops = NAN,
+                                .timeout = NAN,
+                                .time = NAN,
+                                .heap_limit = -1};
+}
+
+void choices_clear(struct choices *choices)
+{
+    g_ptr_array_unref(choices->allocators);
+    g_ptr_array_unref(choices->files);
+    g_ptr_array_unref(choices->folders);
+    g_ptr_array_unref(choices->suites);
+}
+
+struct timing choices_timing(const struct choices *choices)
+{
+    struct timing timing = {.extent = TIME_WHOLE_BUDGET,
+                            .budget_secs = choices->time,
+                            .touches = choices->touch,
+                            .has_latency = choices->latency};
+    if (choices->check_only) {
+        timing.extent = TIME_NOTHING;
+        timing.budget_secs = NAN;
+    } else if (isnan(choices->time)) {
+        timing.extent = TIME_UNTIL_PRECISE;
+        timing.budget_secs = DEFAULT_TIME;
+    }
+    return timing;
+}

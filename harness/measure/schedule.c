@@ -1,0 +1,64 @@
+#include "measure/schedule.h"
+#include "model/score.h"
+#include "supervise/timer.h"
+
+enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 6, GRADE_ROUNDS = 30, MAX_ROUNDS = 200 };
+
+/* The timed passes of one round take this long in all. */
+#define ROUND_SECS 0.005
+
+/* Alone, an allocator's Kops is soon as precise as the machine is steady. Ratios go on gaining. */
+static bool is_precise(const struct standing *standing)
+{
+    if (!standing->rivals)
+        return standing->interval_factor < 1.03;
+    return standing->rounds >= MIN_PAIRED_ROUNDS && standing->interval_factor < 1.01;
+}
+
+bool schedule_needs_precision(const struct timing *timing, double times_top_speed)
+{
+    return timing->purpose != FOR_GRADES || timing->extent != TIME_UNTIL_PRECISE ||
+           !(times_top_speed > 3);
+}
+
+static bool wants_more(const struct timing *timing, const struct standing *standing)
+{
+    unsigned rounds = standing->rounds;
+    if (!standing->has_valid_trace || rounds < MIN_ROUNDS)
+        return standing->has_valid_trace;
+    if (timing->purpose == FOR_GRADES && rounds < GRADE_ROUNDS &&
+        standing->doubt_points > GRADE_DOUBT_POINTS / 2)
+        return true;
+    if (!standing->is_valid || (timing->extent == TIME_UNTIL_PRECISE && is_precise(standing)))
+        return false;
+    return rounds < MAX_ROUNDS &&
+           standing->spent_secs * (rounds + 1) / rounds <= timing->budget_secs;
+}
+
+enum wish schedule_wish(const struct timing *timing, const struct standing *standing)
+{
+    if ((timing->purpose == FOR_GRADES && !standing->is_valid) ||
+        !schedule_needs_precision(timing, standing->times_top_speed))
+        return WISH_STOP;
+    if (wants_more(timing, standing))
+        return WISH_MORE;
+    return standing->spent_secs > timing->budget_secs ? WISH_STOP : WISH_FOLLOW;
+}
+
+/* Every trace gets as many passes, so the ones that decide the total get the time. */
+struct share schedule_share(const struct timing *timing, double round_ns, unsigned rivals)
+{
+    double passes = MIN(ROUND_SECS, timing->budget_secs / MIN_ROUNDS) * 1e9 / round_ns;
+    unsigned turns = rivals ? (unsigned)CLAMP(passes / 4, 1, SCHEDULE_MAX_TURNS) : 1;
+    return (struct share){turns, (unsigned)CLAMP(passes / turns, 1, TIMER_MAX_PASSES)};
+}
+
+unsigned schedule_order(unsigned place, unsigned round, unsigned trace, unsigned allocators)
+{
+    return (place + round + trace) % allocators;
+}
+
+double schedule_patience_secs(const struct timing *timing, unsigned allocators)
+{
+    return timing->budget_secs * MAX(5, allocators / 2.0);
+}

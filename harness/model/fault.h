@@ -1,0 +1,28 @@
+/* fault.h - what went wrong, as a user reads it. Members are named as their JSON keys. */
+#pragma once
+#include "model/fault_kind.h"
+#include "model/schema.h"
+#include <stdint.h>
+
+struct fault {
+    enum fault_kind kind;
+    char *message, *source;
+    int64_t op, line;        /* -1 before the first request */
+    GPtrArray *backtrace;    /* "function at file:line", innermost first */
+    char *reproduce, *debug; /* shell commands */
+};
+
+extern const struct schema fault_schema;
+
+struct fault *fault_new(enum fault_kind kind);
+void fault_free(struct fault *fault);
+typedef struct fault Fault;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fault, fault_free)
+
+const char *fault_name(const struct fault *fault); /* of its kind */
+
+/* Whether the allocator cannot be built or loaded, on any trace. */
+static inline bool fault_is_everywhere(const struct fault *fault)
+{
+    return fault->kind == FAULT_BUILD && fault->op < 0;
+}

@@ -1,0 +1,147 @@
+#include "model/results.h"
+#include "util/list.h"
+#include "util/machine.h"
+#include "util/text.h"
+#include <gnu/libc-version.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const char *const origin_words[] = {"", "bundled", "system", "source", "library", NULL};
+const char *const basis_words[] = {"", "brk", "resident", NULL};
+
+#define F(...) FIELD(struct machine, __VA_ARGS__)
+static const struct schema machine_schema =
+    SCHEMA(struct machine, F(cpu, NAME), F(cores, INT), F(memory_bytes, INT), F(kernel, NAME),
+           F(libc, NAME), F(loop_ns, REAL));
+#undef F
+
+#define F(...) FIELD(struct settings, __VA_ARGS__)
+static const struct schema settings_schema =
+    SCHEMA(struct settings, F(time, REAL), F(timeout, REAL), F(heap_limit, INT), F(touch, BOOL));
+#undef F
+
+#define F(...) FIELD(struct trace_source, __VA_ARGS__)
+static const struct schema trace_source_schema =
+    SCHEMA(struct trace_source, F(name, NAME, REQUIRED), F(suite, NAME), F(path, PATH),
+           F(hash, NAME), F(weight, INT, REQUIRED));
+#undef F
+
+#define F(...) FIELD(struct row, __VA_ARGS__)
+static const struct schema row_schema = SCHEMA(
+    struct row, F(name, NAME, REQUIRED), F(ops, INT, REQUIRED), F(valid, BOOL, REQUIRED),
+    F(peak_bytes, INT, REQUIRED), F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL),
+    F(secs, REAL), F(kops, REAL), F(timed_in_check, BOOL), F(samples, REALS),
+    F(yardstick_secs, REALS), F(emulated, LINES), F(fault, OPTIONAL, .schema = &fault_schema));
+#undef F
+
+#define F(...) FIELD(struct perf_index, __VA_ARGS__)
+static const struct schema perf_index_schema = SCHEMA(
+    struct perf_index, F(util, REAL, REQUIRED), F(thru, REAL, REQUIRED), F(total, REAL, REQUIRED));
+#undef F
+
+#define F(...) FIELD(struct latency, __VA_ARGS__, REQUIRED)
+static const struct schema latency_schema =
+    SCHEMA(struct latency, F(request, NAME), F(count, INT), F(median_ns, INT), F(p99_ns, INT),
+           F(worst_ns, INT));
+#undef F
+
+#define F(...) FIELD(struct entry, __VA_ARGS__)
+static const struct schema entry_schema = SCHEMA(
+    struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, ENUM, .words = origin_words),
+    F(id, NAME), F(path, PATH), F(build, NAME), F(served_by, NAME), F(settings, PAIRS),
+    F(bits, INT, REQUIRED), F(valid, BOOL, REQUIRED), F(static_bytes, INT), F(startup_bytes, INT),
+    F(util, REAL), F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS),
+    F(kops, REAL), F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema),
+    F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),
+    F(traces, LIST, REQUIRED, .schema = &row_schema));
+#undef F
+
+#define F(...) FIELD(struct results, __VA_ARGS__)
+const struct schema results_schema =
+    SCHEMA(struct results, F(schema, INT, REQUIRED), F(version, NAME), F(date, NAME),
+           F(machine, STRUCT, .schema = &machine_schema),
+           F(scoring, STRUCT, REQUIRED, .schema = &scoring_schema),
+           F(settings, STRUCT, .schema = &settings_schema), F(suite, NAME),
+           F(traces, LIST, .schema = &trace_source_schema),
+           F(allocators, LIST, REQUIRED, .schema = &entry_schema));
+#undef F
+
+struct results *results_new(void) { return schema_new(&results_schema); }
+struct trace_source *trace_source_new(void) { return schema_new(&trace_source_schema); }
+struct entry *entry_new(void) { return schema_new(&entry_schema); }
+struct row *row_new(void) { return schema_new(&row_schema); }
+
+void results_free(struct results *results) { schema_free(&results_schema, results); }
+void entry_free(struct entry *entry) { schema_free(&entry_schema, entry); }
+
+struct results *results_begin(void)
+{
+    struct results *results = results_new();
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    struct utsname system;
+    uname(&system);
+    results->schema = RESULTS_SCHEMA;
+    results->version = BENCH_VERSION;
+    results->date = text_intern(text_take(g_date_time_format(now, "%FT%TZ")));
+    struct machine *machine = &results->machine;
+    machine->cpu = machine_cpu();
+    machine->kernel =
+        text_intern(text_format("%s %s %s", system.sysname, system.release, system.machine));
+    machine->libc = text_intern(text_format("glibc %s", gnu_get_libc_version()));
+    machine->cores = sysconf(_SC_NPROCESSORS_ONLN);
+    machine->memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return results;
+}
+
+bool entry_is_resident(const struct entry *entry) { return entry->util_basis == BASIS_RESIDENT; }
+
+const char *entry_settings_text(const struct entry *entry)
+{
+    const char *text = "";
+    for (guint i = 0; entry->settings && i < entry->settings->len; i++) {
+        g_auto(GStrv) halves = g_strsplit(entry->settings->pdata[i], "=", 2);
+        text = text_format("%s%s%s=%s", text, i ? " " : "", halves[0], text_shell_word(halves[1]));
+    }
+    return text;
+}
+
+const struct row *entry_first_fault(const struct entry *entry)
+{
+    list_each (const struct row, row, entry->traces)
+        if (row->fault)
+            return row;
+    return NULL;
+}
+
+/* Entries and rows both begin with their name. */
+static void *find_named(const GPtrArray *list, const char *name)
+{
+    list_each (const char *, item, list)
+        if (strcmp(*item, name) == 0)
+            return (void *)item;
+    return NULL;
+}
+
+struct entry *results_find(const struct results *results, const char *name)
+{
+    return find_named(results->allocators, name);
+}
+
+struct row *entry_find(const struct entry *entry, const char *name)
+{
+    return find_named(entry->traces, name);
+}
+
+bool results_all_valid(const struct results *results)
+{
+    list_each (const struct entry, entry, results->allocators)
+        if (!entry->valid)
+            return false;
+    return true;
+}
+
+char *results_to_json(const struct results *results, const char *folder)
+{
+    return schema_write(&results_schema, results, folder);
+}

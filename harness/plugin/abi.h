@@ -1,0 +1,13 @@
+/* abi.h - how an allocator's functions are to be called. Workers include this too. */
+#pragma once
+
+/* A row of the tables in plugin/interface.c and worker/interface.c. */
+enum interface_id {
+    INTERFACE_LAB,  /* mm_malloc and its kin, over the simulated heap */
+    INTERFACE_LIBC, /* malloc and its kin, preloaded */
+    INTERFACE_IDLE, /* functions that do nothing, to time the loop itself */
+    INTERFACE_COUNT
+};
+
+/* What an allocator's own heap checker returns. */
+enum checker { CHECKER_NONE, CHECKER_TEXT, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT };

@@ -1,0 +1,111 @@
+#include "plugin/build.h"
+#include "plugin/compile.h"
+#include "plugin/object.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include "util/tool.h"
+#include <string.h>
+
+/* The editions with a bool mm_init are often built with clang, which takes a `static const` as an
+ * array's size where gcc does not. */
+static bool compile_as_course(struct compilation *job, GError **error)
+{
+    if (!compile(job, error))
+        return false;
+    if (job->output || !job->bool_interface || !strstr(job->message, "variably modified"))
+        return true;
+    job->uses_clang = tool_require("clang", "clang", NULL);
+    job->message =
+        text_format("%s\nclang would accept this; install the package clang.", job->message);
+    return !job->uses_clang || compile(job, error);
+}
+
+/* A file with no mm.h of its own may be written for either interface, so it gets both of ours. */
+static bool compile_source(struct plugin *plugin, GError **error)
+{
+    const struct compilation first = {.source = plugin->source,
+                                      .headers = path_folder(plugin->source),
+                                      .bits = plugin->bits,
+                                      .is_library = true,
+                                      .is_confined = plugin->trust == TRUST_CONFINED,
+                                      .bool_interface = plugin->init_returns_bool};
+    struct compilation job = first, other = first;
+    other.bool_interface = !first.bool_interface;
+    if (!compile_as_course(&job, error))
+        return false;
+    if (!job.output && !plugin->lab.folder && !path_is_file(path_join(job.headers, "mm.h"))) {
+        if (!compile_as_course(&other, error))
+            return false;
+        /* If both fail, the wrong interface is the one that objects to mm_init itself. */
+        if (other.output || (strstr(job.message, "mm_init") && !strstr(other.message, "mm_init"))) {
+            job = other;
+            plugin->init_returns_bool = job.bool_interface;
+            plugin->sbrk_takes_int = !job.bool_interface;
+        }
+    }
+    plugin->library = text_intern(job.output);
+    plugin->build_error = g_strdup(job.message);
+    plugin->build = text_intern(job.recipe);
+    return true;
+}
+
+static bool check_edition(const struct object *library, const GPtrArray *exports, GError **error)
+{
+    g_autoptr(GPtrArray) imports = object_dynamic_names(library, false);
+    bool has_malloc = list_has(exports, interface_of(exports)->functions[OP_MALLOC]);
+    const GPtrArray *telling = has_malloc ? imports : exports;
+    list_each (const char, name, telling)
+        if (!edition_is_supported(name, error))
+            return false;
+    return true;
+}
+
+static bool inspect(struct plugin *plugin, GError **error)
+{
+    g_autoptr(Object) library = object_open(plugin->library, error);
+    if (!library)
+        return false;
+    g_autoptr(GPtrArray) exports = object_dynamic_names(library, true);
+    const char *missing = interface_missing(plugin->interface, exports);
+    g_autoptr(GError) refusal = NULL;
+    if (!check_edition(library, exports, &refusal) && plugin->trust == TRUST_FULL)
+        return fail(error, "%s", refusal->message);
+    if (missing && plugin->origin != ORIGIN_SOURCE)
+        return fail(error,
+                    "%s does not export %s; export mm_init, mm_malloc, mm_free and "
+                    "mm_realloc, or malloc and free",
+                    plugin->spec.base, missing);
+    if (refusal) { /* one submission for another course must not stop the class */
+        plugin_refuse(plugin, refusal->message);
+        return true;
+    }
+    plugin->has_calloc = list_has(exports, plugin->interface->functions[OP_CALLOC]);
+    plugin->has_memalign = list_has(exports, plugin->interface->functions[OP_MEMALIGN]);
+    bool is_inspected = plugin->interface->inspect(plugin, library, error);
+    if (missing)
+        plugin_refuse(plugin,
+                      text_format("%s does not define %s", path_base(plugin->path), missing));
+    return is_inspected;
+}
+
+bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error)
+{
+    if (plugin->build_error)
+        return true;
+    if (plugin->lab.folder)
+        edition = &plugin->lab.edition;
+    if (plugin->origin == ORIGIN_BUNDLED)
+        edition = edition_default();
+    plugin->init_returns_bool = edition->init_returns_bool;
+    plugin->sbrk_takes_int = edition->sbrk_takes_int;
+    plugin->library = plugin->path;
+    if (plugin->origin == ORIGIN_BUNDLED) {
+        plugin->library = text_intern(
+            path_in_lib(text_format("allocators/%d/%s.so", plugin->bits, plugin->item->name)));
+        plugin->build = plugin->item->build;
+    } else if (plugin->origin == ORIGIN_SOURCE && !compile_source(plugin, error)) {
+        return false;
+    }
+    return !plugin->library || inspect(plugin, error);
+}

@@ -1,0 +1,111 @@
+#include "plugin/interface.h"
+#include "plugin/cache.h"
+#include "plugin/object.h"
+#include "plugin/plugin.h"
+#include "util/error.h"
+#include "util/files.h"
+#include "util/list.h"
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static void find_checker(struct plugin *plugin, const struct object *object)
+{
+    g_autoptr(GPtrArray) exports = object_dynamic_names(object, true);
+    static const char *const lab_names[] = {"mm_checkheap", "mm_check"};
+    static const enum checker by_type[] = {CHECKER_NONE, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT};
+    plugin->checker_name = "mm_verify";
+    plugin->checker = list_has(exports, plugin->checker_name) ? CHECKER_TEXT : CHECKER_NONE;
+    for (size_t i = 0; i < G_N_ELEMENTS(lab_names) && plugin->checker == CHECKER_NONE; i++) {
+        plugin->checker_name = lab_names[i];
+        if (list_has(exports, lab_names[i]))
+            plugin->checker = by_type[object_return_type(object, lab_names[i])];
+    }
+}
+
+/* With no lab folder to say, mm_init's own type tells which edition it was written for. */
+static void find_prototypes(struct plugin *plugin, const struct object *object)
+{
+    enum return_type type = object_return_type(object, "mm_init");
+    if (type != RETURNS_UNKNOWN && (type == RETURNS_BOOL) != plugin->init_returns_bool) {
+        plugin->init_returns_bool = type == RETURNS_BOOL;
+        plugin->sbrk_takes_int = type != RETURNS_BOOL;
+    }
+}
+
+static bool inspect_lab(struct plugin *plugin, const struct object *library, GError **error)
+{
+    (void)error;
+    plugin->static_bytes = object_static_bytes(library);
+    if (plugin->trust == TRUST_CONFINED)
+        return true; /* its debug information is not read in this process */
+    find_checker(plugin, library);
+    if (!plugin->item && !plugin->lab.folder)
+        find_prototypes(plugin, library);
+    return true;
+}
+
+/* LD_PRELOAD splits at spaces and colons, so a path that has one goes by a link in the cache. */
+static bool inspect_libc(struct plugin *plugin, const struct object *library, GError **error)
+{
+    (void)library;
+    plugin->preload = plugin->library;
+    if (!strpbrk(plugin->library, " :"))
+        return true;
+    const char *links = cache_folder("links", error);
+    if (!links)
+        return false;
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plugin->library, -1);
+    plugin->preload = text_intern(path_join(links, hash));
+    return (!strpbrk(links, " :") &&
+            (symlink(plugin->library, plugin->preload) == 0 || errno == EEXIST)) ||
+           fail(error, "%s cannot be preloaded; move it to a path with no space or colon",
+                plugin->library);
+}
+
+const struct interface interface_lab = {
+    .id = INTERFACE_LAB,
+    .functions = {[OP_MALLOC] = "mm_malloc",
+                  [OP_FREE] = "mm_free",
+                  [OP_REALLOC] = "mm_realloc",
+                  [OP_CALLOC] = "mm_calloc",
+                  [OP_MEMALIGN] = "mm_memalign",
+                  [OP_FREE_NULL] = "mm_free"},
+    .init = "mm_init",
+    .basis = BASIS_BRK,
+    .has_simulated_heap = true,
+    .inspect = inspect_lab,
+};
+
+const struct interface interface_libc = {
+    .id = INTERFACE_LIBC,
+    .functions = {[OP_MALLOC] = "malloc",
+                  [OP_FREE] = "free",
+                  [OP_REALLOC] = "realloc",
+                  [OP_CALLOC] = "calloc",
+                  [OP_MEMALIGN] = "posix_memalign",
+                  [OP_FREE_NULL] = "free"},
+    .basis = BASIS_RESIDENT,
+    .inspect = inspect_libc,
+};
+
+const struct interface interface_idle = {.id = INTERFACE_IDLE};
+
+const struct interface *interface_of(const GPtrArray *exports)
+{
+    static const struct interface *const all[] = {&interface_lab, &interface_libc};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (list_has(exports, all[i]->functions[OP_MALLOC]))
+            return all[i];
+    return &interface_lab;
+}
+
+const char *interface_missing(const struct interface *interface, const GPtrArray *exports)
+{
+    const char *const needed[] = {interface->functions[OP_MALLOC], interface->functions[OP_FREE],
+                                  interface->init};
+    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
+        if (needed[i] && !list_has(exports, needed[i]))
+            return needed[i];
+    return NULL;
+}

@@ -1,0 +1,41 @@
+#include "supervise/job.h"
+#include "util/machine.h"
+#include "worker/pattern.h"
+
+/* glibc puts a large block this far into its pages, at both word sizes. */
+enum { MALLOC_OFFSET = 16 };
+
+struct job job_for(struct subject subject)
+{
+    const struct plugin *plugin = subject.plugin;
+    const struct trace *trace = subject.trace;
+    const struct edition *edition = &subject.terms->edition;
+    bool is_resident = plugin->interface->basis == BASIS_RESIDENT;
+    struct job job = {.op_count = trace->op_count,
+                      .slot_count = trace->slot_count,
+                      .interface = plugin->interface->id,
+                      .alignment = (uint32_t)edition->scoring.alignment,
+                      .init_returns_bool = plugin->init_returns_bool,
+                      .sbrk_takes_int = plugin->sbrk_takes_int,
+                      .checker = plugin->checker,
+
+                      .walk_op = NO_OP,
+                      .watch_origin = NO_OP,
+                      .heap_offset = edition->heap_from_malloc ? MALLOC_OFFSET : 0,
+                      .small_pages = is_resident,
+                      .peak_op = trace->peak_op,
+                      .heap_address = edition->heap_address,
+                      .heap_limit = terms_heap_limit(subject.terms, trace)};
+    if (plugin->origin == ORIGIN_BUNDLED || !plugin->interface->has_simulated_heap)
+        job.alignment = BUNDLED_ALIGNMENT;
+    if (is_resident && pattern_gap(trace->largest_bytes))
+        job.fills_huge_blocks = trace->peak_bytes < machine_available_bytes() / 2;
+    if (plugin->trust == TRUST_CONFINED) /* the checker's tables, and a margin */
+        job.spare_bytes = 64 * (uint64_t)trace->slot_count +
+                          MIN(trace->peak_bytes / 8, UINT64_C(4) << 30) + JOB_MARGIN_BYTES;
+    if (plugin->checker != CHECKER_NONE)
+        g_strlcpy(job.checker_name, plugin->checker_name, sizeof job.checker_name);
+    if (plugin->library)
+        g_strlcpy(job.path, plugin->library, sizeof job.path);
+    return job;
+}

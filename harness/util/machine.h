@@ -1,0 +1,9 @@
+/* machine.h - facts about the machine that we are running on. */
+#pragma once
+#include <stdint.h>
+
+/* Its model, interned; or NULL if the system does not say. */
+const char *machine_cpu(void);
+
+/* The memory that can be used now without swapping. */
+uint64_t machine_available_bytes(void);

@@ -1,0 +1,73 @@
+/* lab.c - the malloc lab's interface, over the simulated heap. */
+#include "worker/allocator.h"
+#include "worker/fault.h"
+#include "worker/foreign.h"
+#include "worker/heap.h"
+#include "worker/library.h"
+#include <dlfcn.h>
+#include <signal.h>
+#include <string.h>
+
+static void *init_function;
+
+/* `team` has other shapes in some courses, so each field must point into the library. */
+static void copy_team(void)
+{
+    char **team = library_find("team");
+    const ElfW(Sym) *symbol = NULL;
+    Dl_info info;
+    if (!team || !dladdr1(team, &info, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return;
+    mailbox->has_team = true;
+    for (size_t i = 0; i < TEAM_FIELDS && i < symbol->st_size / sizeof *team; i++)
+        if (dladdr(team[i], &info))
+            strncpy(mailbox->team[i], team[i], TEXT_BYTES - 1);
+}
+
+static void load(void)
+{
+    heap_prefault();
+    foreign_forbid(library_open());
+    init_function = library_require("mm_init");
+    allocator = (struct allocator){.malloc = library_require("mm_malloc"),
+                                   .free = library_require("mm_free"),
+                                   .realloc = library_find("mm_realloc"),
+                                   .calloc = library_find("mm_calloc"),
+                                   .memalign = library_find("mm_memalign"),
+                                   .walk = library_find("mm_walk")};
+    allocator.checker = job.checker == CHECKER_NONE ? NULL : library_find(job.checker_name);
+    copy_team();
+}
+
+static void unload(void)
+{
+    library_close();
+    heap_wipe();
+}
+
+static void begin_pass(void)
+{
+    heap_reset();
+    if (job.stop_pass == mailbox->progress.pass && job.stop_op == NO_OP)
+        raise(SIGTRAP);
+    /* Seoul National's mm_init takes a pointer, which may be NULL; the others ignore it. */
+    bool ready = job.init_returns_bool ? ((bool (*)(void))init_function)()
+                                       : ((int (*)(void *))init_function)(NULL) >= 0;
+    if (!ready)
+        fault_raise(FAULT_INIT, NULL);
+}
+
+static struct range reach(void) { return (struct range){heap_base(), heap_limit()}; }
+static struct range room(void) { return (struct range){heap_base(), heap_bytes()}; }
+static void count_address_pass(void) { mailbox->footprint_bytes = heap_highest_bytes(); }
+
+const struct interface interface_lab = {
+    .prepare = heap_create,
+    .load = load,
+    .unload = unload,
+    .begin_pass = begin_pass,
+    .reach = reach,
+    .room = room,
+    .repeats_addresses = true,
+    .count_address_pass = count_address_pass,
+};

@@ -1,0 +1,54 @@
+#include "worker/library.h"
+#include "worker/fault.h"
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *library;
+static struct link_map *library_map;
+
+static int note_code(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size, (void)context;
+    if (object->dlpi_addr != library_map->l_addr)
+        return 0;
+    uintptr_t end = 0;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD)
+            end = object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz;
+    fault_set_code(object->dlpi_addr, object->dlpi_addr, object->dlpi_addr + end);
+    return 1;
+}
+
+const struct link_map *library_open(void)
+{
+    library = dlopen(job.path, RTLD_NOW);
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &library_map) != 0)
+        fault_raise(FAULT_BUILD, dlerror());
+    dl_iterate_phdr(note_code, NULL);
+    strncpy(mailbox->served_by, library_map->l_name, PATH_BYTES - 1);
+    return library_map;
+}
+
+void library_close(void) { dlclose(library); }
+
+/* dlsym also searches a library's dependencies, and would quietly hand out glibc's malloc. */
+void *library_find(const char *name)
+{
+    void *symbol = dlsym(library, name);
+    Dl_info info;
+    struct link_map *owner = NULL;
+    if (!symbol || !dladdr1(symbol, &info, (void **)&owner, RTLD_DL_LINKMAP))
+        return NULL;
+    return owner == library_map ? symbol : NULL;
+}
+
+void *library_require(const char *name)
+{
+    void *symbol = library_find(name);
+    if (!symbol) {
+        snprintf(mailbox->fault.text, TEXT_BYTES, "it does not define %s", name);
+        fault_raise(FAULT_BUILD, NULL);
+    }
+    return symbol;
+}

@@ -1,0 +1,10 @@
+/* library.h - the job's shared object. What cannot be loaded or found is a `build` fault. */
+#pragma once
+#include <link.h>
+
+const struct link_map *library_open(void);
+void library_close(void);
+
+/* A symbol of the library's own. The first gives NULL if there is none. */
+void *library_find(const char *name);
+void *library_require(const char *name);
