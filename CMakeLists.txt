@@ -7,6 +7,10 @@ option(BENCH_TESTS "Build the tests" OFF)
 option(BENCH_SANITIZE "Build the command, but not its workers, under ASan and UBSan" OFF)
 option(BENCH_FUZZ "With the tests, the sanitizers and clang, build the fuzzer" OFF)
 
+# A build prints only what goes wrong; `make VERBOSE=1` shows every command.
+set_property(GLOBAL PROPERTY RULE_MESSAGES OFF)
+set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)

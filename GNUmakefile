@@ -16,7 +16,8 @@ all: $(BUILD)/Makefile
 
 $(BUILD)/Makefile:
 	@command -v cmake >/dev/null || { echo "cmake is missing; run ./setup" >&2; exit 2; }
-	@cmake -S . -B $(BUILD) -G "Unix Makefiles" -DCMAKE_TARGET_MESSAGES=OFF $(CMAKE_FLAGS)
+	@echo "Building in $(BUILD)/. The first time takes about a minute."
+	@cmake -S . -B $(BUILD) -G "Unix Makefiles" --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
 
 run plots: all
 	@command -v gnuplot >/dev/null || { echo "gnuplot is missing; run ./setup" >&2; exit 2; }
@@ -24,7 +25,7 @@ run plots: all
 	./bench plot results/results.json -o results
 
 test: $(BUILD)/Makefile
-	@cmake -S . -B $(BUILD) -DBENCH_TESTS=ON $(CMAKE_FLAGS)
+	@cmake -S . -B $(BUILD) -DBENCH_TESTS=ON $(CMAKE_FLAGS) >/dev/null
 	@$(MAKE) all
 	@cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
 
@@ -51,4 +52,4 @@ package: all
 	cd $(BUILD) && cpack
 
 clean:
-	rm -rf $(BUILD) build-fuzz bench
+	rm -rf $(BUILD) build-fuzz build-sanitized bench

@@ -1,4 +1,6 @@
-add_subdirectory(allocators)
+if(NOT BENCH_SANITIZE) # these are always sanitized, so once is enough
+  add_subdirectory(allocators)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -19,12 +21,17 @@ foreach(source ${sources})
   file(READ ${source} text)
   string(REGEX MATCHALL "\nTEST\\([a-z0-9_]+" cases "${text}")
   list(TRANSFORM cases REPLACE "\nTEST\\(" "")
+  if(BENCH_SANITIZE) # ASan cannot start under `ulimit -v`
+    list(FILTER cases EXCLUDE REGEX "^a_limit_on_memory")
+  endif()
   string(REPLACE test_ "" group ${name})
   foreach(case ${cases})
     add_test(NAME ${group}.${case} COMMAND ${name} ${case})
     set_tests_properties(${group}.${case} PROPERTIES SKIP_RETURN_CODE ${skip_status})
   endforeach()
 endforeach()
+
+target_sources(test_parts PRIVATE ../harness/worker/pattern.c ../harness/worker/shadow.c)
 
 # Without BENCH_FUZZ it is only compiled, so that it keeps up with the harness.
 if(BENCH_FUZZ)

@@ -1,5 +1,6 @@
 #include "support.h"
 #include "util/files.h"
+#include "util/list.h"
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -37,6 +38,10 @@ static int enter_folder(void **state)
     export_link("BUILD", BINARY_DIR);
     export_link("FIXTURES", SOURCE_DIR "/tests/fixtures");
     g_setenv("LC_ALL", "C", TRUE);
+    /* A sanitizer's report fails the test, whatever the command's exit status was taken for. */
+    g_setenv("ASAN_OPTIONS", text_format("log_path=%s/sanitizer", sandbox), TRUE);
+    g_setenv("UBSAN_OPTIONS", "exitcode=99", TRUE);
+    g_setenv("G_SLICE", "always-malloc", TRUE);
     return g_mkdir_with_parents(bin, 0700) || g_mkdir_with_parents(work, 0700) || chdir(work) ||
            symlink(BINARY_DIR "/bin/malloc-bench", path_join(bin, "bench"));
 }
@@ -44,8 +49,16 @@ static int enter_folder(void **state)
 static int leave_folder(void **state)
 {
     (void)state;
+    bool has_report = false;
+    g_autoptr(GPtrArray) names = folder_list(sandbox, NULL);
+    list_each (const char, name, names)
+        if (g_str_has_prefix(name, "sanitizer.")) {
+            g_autoptr(GString) report = file_read(path_join(sandbox, name));
+            fputs(report->str, stderr);
+            has_report = true;
+        }
     folder_remove(sandbox);
-    return chdir("/");
+    return chdir("/") || has_report;
 }
 
 static struct outcome shell(const char *command)

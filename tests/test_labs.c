@@ -267,3 +267,21 @@ TEST(a_users_folder_wins_over_our_allocator_of_that_name)
            "bench gate base/results.json -o out >/dev/null; cat out/results.json");
     assert_jq("[.allocators[].origin] | unique", "[\"bundled\"]");
 }
+
+TEST(an_unchanged_source_needs_no_compiler_and_any_change_is_seen)
+{
+    write_file("spy", "#!/bin/sh\necho >>$0.calls; exec cc \"$@\"\n");
+    write_file("src/mm.c", "#include \"memlib.h\"\n#ifndef BLOCK\n#include \"sizes.h\"\n#endif\n"
+                           "int mm_init(void) { return 0; }\nvoid mm_free(void *p) {}\n"
+                           "void *mm_malloc(size_t n) { return mem_sbrk(BLOCK); }\n");
+    run(0, "chmod +x spy; export BENCH_CC=$PWD/spy; echo a 0 8 >t.rep; echo '#define BLOCK 16' "
+           ">src/sizes.h\n"
+           "heap() { sleep 0.05; bench src -f t.rep" CHECK
+           " | jq .allocators[0].traces[0].heap_bytes; }\n"
+           "(heap; rm spy.calls; heap; test ! -e spy.calls\n"
+           "cp -p src/sizes.h old; echo '#define BLOCK 32' >src/sizes.h; touch -r old src/sizes.h; "
+           "heap\n"
+           "printf '#define BLOCK 48\\n#include <stddef.h>\\nvoid *mem_sbrk(int);\\n' "
+           ">src/memlib.h; heap) | xargs");
+    assert_stdout_has("16 16 32 48");
+}

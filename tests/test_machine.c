@@ -88,7 +88,7 @@ static void expect_limit_named(char option, const char *values, const char *argu
 {
     run(0,
         SOUND "mkdir -p class; cp mm.c class; met=0; for value in %s; do\n"
-              "rm -rf $XDG_CACHE_HOME out; status=0\n"
+              "rm -rf $XDG_CACHE_HOME out; status=0; export ASAN_OPTIONS=detect_leaks=0\n"
               "said=$( (ulimit -%c $value; bench %s >/dev/null) 2>&1) || status=$?\n"
               "echo \"$value: $status $said\"; case $status in 0) ;; 127) ;;\n"
               "2) grep -q 'raise .ulimit -%c., which is' <<<$said; met=1 ;; *) exit 1 ;; esac\n"
@@ -123,5 +123,11 @@ TEST(limits_give_no_submission_a_fault)
     const char *grade = "grade class -f t.rep --time 0.001 -o out";
     expect_limit_named('n', "$(seq 4 24) 100", grade);
     expect_limit_named('f', "0 1 4 8 16 32 64 10000", grade);
+}
+
+TEST(a_limit_on_memory_gives_no_submission_a_fault)
+{
+    need_sandbox();
+    const char *grade = "grade class -f t.rep --time 0.001 -o out";
     expect_limit_named('v', "16000 32000 64000 200000 1000000 4000000", grade);
 }

@@ -102,7 +102,8 @@ TEST(a_peak_that_comes_after_that_of_the_live_bytes_is_seen)
 TEST(resident_memory_is_not_read_from_the_kernels_running_totals)
 {
     need_command("strace -o /dev/null true");
-    run(0, "echo a 0 5000000 >t.rep; strace -f -e trace=openat -o calls bench glibc -f t.rep "
+    run(0, "echo a 0 5000000 >t.rep; ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=openat -o "
+           "calls bench glibc -f t.rep "
            "--check-only\n"
            "grep -q self/smaps_rollup calls; ! grep self/statm calls");
 }
@@ -116,4 +117,44 @@ TEST(the_variables_that_an_allocator_ran_under_are_shown_and_stored)
     assert_jq("[.allocators[].settings]", "[{\"MALLOC_TOP_PAD_\":\"1000\"},{}]");
     run(0, "MALLOC_TOP_PAD_=2000 bench gate out/results.json");
     assert_stdout_has("settings of glibc: MALLOC_TOP_PAD_=1000 -> MALLOC_TOP_PAD_=2000");
+}
+
+#define PADDED "glibc@MALLOC_MMAP_THRESHOLD_=1000"
+
+TEST(a_spec_with_a_variable_is_a_row_of_its_own)
+{
+    run(0, "seq -f 'a %%g 2100' 2000 >t.rep; MALLOC_MMAP_THRESHOLD_=9999 MALLOC_TOP_PAD_=0 "
+           "bench " PADDED " -l -f t.rep --check-only --json");
+    assert_jq("[.allocators[] | [.name, .settings.MALLOC_MMAP_THRESHOLD_, "
+              ".settings.MALLOC_TOP_PAD_, (.util * 10 | round)]]",
+              "[[\"" PADDED "\",\"1000\",\"0\",5],[\"glibc\",\"9999\",\"0\",10]]");
+    run(1, "bench compare glibc " PADDED " -f t.rep --check-only");
+    assert_stdout_has("FAIL: " PADDED " lost");
+}
+
+TEST(the_gate_measures_a_spec_with_its_settings)
+{
+    run(0, "seq -f 'a %%g 2100' 2000 >t.rep; MALLOC_TOP_PAD_=0 bench " PADDED
+           " -f t.rep --check-only -o base >/dev/null\n"
+           "MALLOC_MMAP_THRESHOLD_=9999 bench gate base/results.json -o out >/dev/null; cat "
+           "out/results.json");
+    assert_jq(".allocators[0] | [.name, .settings[], .util < 0.6]",
+              "[\"" PADDED "\",\"1000\",\"0\",true]");
+    run(0, "bench gate base/results.json " PADDED);
+}
+
+TEST(a_spec_splits_only_before_a_key_and_a_path_that_exists_wins)
+{
+    build_bump("ann@u.edu.so", "");
+    build_bump("odd@A=1.so", "-DLOSES_CONTENTS");
+    run(1, "printf 'a 0 8\\nr 0 99\\n' >t.rep; bench ./ann@u.edu.so@X=a@b,c:d@Y= ./odd@A=1.so "
+           "./odd@A=1.so@B=2 -f t.rep --check-only --json");
+    assert_jq("[.allocators[] | [.name, .settings]]",
+              "[[\"ann@u.edu@X=a@b,c:d@Y=\",{\"X\":\"a@b,c:d\",\"Y\":\"\"}],[\"odd@A=1\",{}],["
+              "\"odd@A=1@B=2\",{\"B\":\"2\"}]]");
+    assert_stderr_has("bench './odd@A=1.so@B=2' -f t.rep");
+    assert_refused("bench glibc@A=1@A=2", "sets A twice");
+    assert_refused("bench seglist@A=1", "seglist is no production allocator");
+    run(0, "bench glibc@MALLOC_TRIM_THRESHOLD=1 -f t.rep --check-only");
+    assert_stderr_has("glibc is not known to read MALLOC_TRIM_THRESHOLD");
 }

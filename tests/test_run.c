@@ -149,3 +149,15 @@ TEST(rows_are_in_the_order_of_their_ranks)
     run(0, "bench --all -f $SOURCE/traces/lab/random-bal.rep --check-only | awk '/^ *[0-9]+  "
            "/{print $1}' | cmp - <(seq 17)");
 }
+
+TEST(a_worker_that_times_several_traces_starts_afresh_on_each)
+{
+    /* It takes its first heap for zeroed, and counts on statics that mm_init leaves alone. */
+    write_file("mm.c", "#include \"memlib.h\"\nstatic size_t only_size;\nvoid mm_free(void *p) {}\n"
+                       "int mm_init(void) { long *mark = mem_sbrk(16); if (!only_size && *mark) "
+                       "unlink(\"clean\"); *mark = 1; return 0; }\n"
+                       "void *mm_malloc(size_t n) { if (only_size && n != only_size) "
+                       "unlink(\"clean\"); return mem_sbrk(only_size = n); }\n");
+    run(0, "for n in 8 16 24; do echo a 0 $n >$n.rep; done; touch clean; bench mm.c -t . --bits "
+           "64; test -e clean");
+}

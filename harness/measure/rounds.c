@@ -64,24 +64,26 @@ static void begin_trace(const struct rounds *rounds, struct runner *runner, unsi
     charge(runner, stint_since(runner, start));
 }
 
-/* A short turn that ends on a shared core is taken again. A long one would seldom end otherwise. */
+/* A short turn waits for a quiet core, and is taken again if it ends on a shared one. A long one
+ * would seldom be quiet from end to end. */
 static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
 {
     struct core *core = &rounds->core;
+    bool is_choosy = runner->needs_precision && runner->cell->pass_ns < TIMER_WARM_UP_BELOW_NS;
     for (;;) {
-        bool began_quiet = !runner->needs_precision || core_find_quiet(core);
+        bool began_quiet = is_choosy && core_find_quiet(core);
         struct stint start = stint_begin(runner);
         timer_pin(runner->timer, core->number);
         struct turn turn = timer_turn(runner->timer, runner->share.passes);
         struct stint spent = stint_since(runner, start);
-        bool may_repeat =
-            runner->needs_precision && !turn.fault && turn.pass_ns < TIMER_WARM_UP_BELOW_NS;
-        bool is_quiet = began_quiet && (!may_repeat || core_is_quiet(core));
-        if (is_quiet || !may_repeat || !core_spend(core, spent.cpu_ns + spent.wall_ns / 10)) {
-            ++*(is_quiet ? &rounds->quiet_turns : &rounds->shared_turns);
-            charge(runner, spent);
-            return turn;
-        }
+        bool is_quiet = began_quiet && core_is_quiet(core);
+        if (is_choosy && !is_quiet && !turn.fault &&
+            core_spend(core, spent.cpu_ns + spent.wall_ns / 10))
+            continue;
+        rounds->quiet_turns += is_quiet;
+        rounds->shared_turns += is_choosy && !is_quiet;
+        charge(runner, spent);
+        return turn;
     }
 }
 

@@ -2,17 +2,17 @@
 #include "model/score.h"
 #include "supervise/timer.h"
 
-enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 6, GRADE_ROUNDS = 30, MAX_ROUNDS = 200 };
+enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 8, GRADE_ROUNDS = 30, MAX_ROUNDS = 200 };
 
 /* The timed passes of one round take this long in all. */
-#define ROUND_SECS 0.005
+#define ROUND_SECS 0.004
 
-/* Alone, an allocator's Kops is soon as precise as the machine is steady. Ratios go on gaining. */
+/* An allocator's Kops is soon as precise as the machine is steady. Ratios gain from a few more
+ * rounds. */
 static bool is_precise(const struct standing *standing)
 {
-    if (!standing->rivals)
-        return standing->interval_factor < 1.03;
-    return standing->rounds >= MIN_PAIRED_ROUNDS && standing->interval_factor < 1.01;
+    return standing->interval_factor < 1.03 &&
+           (!standing->rivals || standing->rounds >= MIN_PAIRED_ROUNDS);
 }
 
 bool schedule_needs_precision(const struct timing *timing, double times_top_speed)
@@ -42,7 +42,8 @@ enum wish schedule_wish(const struct timing *timing, const struct standing *stan
         return WISH_STOP;
     if (wants_more(timing, standing))
         return WISH_MORE;
-    return standing->spent_secs > timing->budget_secs ? WISH_STOP : WISH_FOLLOW;
+    bool has_enough = timing->extent == TIME_UNTIL_PRECISE && is_precise(standing);
+    return has_enough || standing->spent_secs > timing->budget_secs ? WISH_STOP : WISH_FOLLOW;
 }
 
 /* Every trace gets as many passes, so the ones that decide the total get the time. */
@@ -50,7 +51,9 @@ struct share schedule_share(const struct timing *timing, double round_ns, unsign
 {
     double passes = MIN(ROUND_SECS, timing->budget_secs / MIN_ROUNDS) * 1e9 / round_ns;
     unsigned turns = rivals ? (unsigned)CLAMP(passes / 4, 1, SCHEDULE_MAX_TURNS) : 1;
-    return (struct share){turns, (unsigned)CLAMP(passes / turns, 1, TIMER_MAX_PASSES)};
+    /* One pass does not warm up a short trace fully, and of the next two the quicker counts. */
+    double least = round_ns < 2 * TIMER_WARM_UP_BELOW_NS ? 2 : 1;
+    return (struct share){turns, (unsigned)CLAMP(passes / turns, least, TIMER_MAX_PASSES)};
 }
 
 unsigned schedule_order(unsigned place, unsigned round, unsigned trace, unsigned allocators)
@@ -60,5 +63,5 @@ unsigned schedule_order(unsigned place, unsigned round, unsigned trace, unsigned
 
 double schedule_patience_secs(const struct timing *timing, unsigned allocators)
 {
-    return timing->budget_secs * MAX(5, allocators / 2.0);
+    return timing->budget_secs * MAX(5, allocators / 4.0);
 }

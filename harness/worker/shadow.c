@@ -1,5 +1,6 @@
 #include "worker/shadow.h"
 #include "worker/fault.h"
+#include "worker/vector.h"
 
 /* One bit a granule, in leaves made on demand. A range that covers a leaf not yet made marks it
  * WHOLE instead, so a block of many gigabytes needs next to no memory. */
@@ -17,19 +18,31 @@ void shadow_create(uint64_t base, uint64_t bytes, unsigned granule)
     leaves = harness_map(((bytes >> granule_log2 >> LEAF_LOG2) + 2) * sizeof *leaves);
 }
 
+VECTORIZED static uint64_t flip_words(uint64_t *words, uint32_t count)
+{
+    uint64_t seen = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        seen |= words[i];
+        words[i] = ~words[i];
+    }
+    return seen;
+}
+
+static uint64_t flip_mask(uint64_t *word, uint64_t mask)
+{
+    *word ^= mask;
+    return ~*word & mask;
+}
+
 /* Flips bits `first` to `last` and returns whether any of them was set. */
 static bool flip_bits(uint64_t *leaf, uint32_t first, uint32_t last)
 {
-    uint64_t mask = UINT64_MAX << first % 64, seen = 0;
-    uint64_t *word = &leaf[first / 64];
-    for (; word < &leaf[last / 64]; word++, mask = UINT64_MAX) {
-        seen |= *word & mask;
-        *word ^= mask;
-    }
-    mask &= UINT64_MAX >> (63 - last % 64);
-    seen |= *word & mask;
-    *word ^= mask;
-    return seen != 0;
+    uint64_t head = UINT64_MAX << first % 64, tail = UINT64_MAX >> (63 - last % 64);
+    uint32_t low = first / 64, high = last / 64;
+    if (low == high)
+        return flip_mask(&leaf[low], head & tail);
+    uint64_t seen = flip_mask(&leaf[low], head) | flip_mask(&leaf[high], tail);
+    return seen | (high - low > 1 ? flip_words(&leaf[low + 1], high - low - 1) : 0);
 }
 
 static bool flip(uint64_t address, uint64_t bytes)
