@@ -91,7 +91,7 @@ static bool repeat_allocators(struct inputs *inputs, const struct results *basel
         struct plugin *plugin = NULL;
         if (!find_again(entry, g_hash_table_lookup(replacements, entry->name), &plugin, error))
             return false;
-        if (!inputs_add(inputs, plugin))
+        if (!plugin || !inputs_add(inputs, plugin))
             continue;
         plugin->name = entry->name;
         plugin->family = entry->family;

@@ -234,7 +234,7 @@ bool compile(struct compilation *job, GError **error)
     job->recipe = text_take(g_strjoinv(" ", (char **)command->pdata));
     if (!attempt(job, error))
         return false;
-    if (job->output || is_about_the_source(job->message))
+    if (!job->message || is_about_the_source(job->message))
         return true;
     return require_working_compiler(job, error) && attempt(job, error);
 }

@@ -157,7 +157,7 @@ struct survey *replay_survey(struct subject subject)
     const struct mailbox *mailbox = child->mailbox;
     uint64_t heap = mailbox->footprint_bytes;
     struct survey *survey = g_new(struct survey, 1);
-    *survey = (struct survey){.steps = g_new(struct placed, job.op_count),
+    *survey = (struct survey){.steps = g_new0(struct placed, job.op_count),
                               .first_heap_bytes = MIN(mailbox->init_heap_bytes, heap),
                               .heap_bytes = heap,
                               .alignment = job.alignment};

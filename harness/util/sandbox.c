@@ -31,7 +31,7 @@ static void begin(GPtrArray *argv, const char *const *readable)
 }
 
 /* A limit that the user has set lower cannot be raised. */
-static const char *limit_option(const char *name, int resource, rlim_t wanted)
+static const char *limit_option(const char *name, unsigned resource, rlim_t wanted)
 {
     struct rlimit now = {0};
     getrlimit(resource, &now);

@@ -11,7 +11,8 @@
 enum { ROOMY_BYTES = 64 << 20 };
 
 static const struct limit {
-    int number, resource;
+    int number;
+    unsigned resource;
     char option;
     unsigned unit;       /* of that option, in bash */
     rlim_t no_hindrance; /* a limit this high has stopped nothing */
