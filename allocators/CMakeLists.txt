@@ -1,23 +1,32 @@
-# bundle(NAME SUMMARY SOURCES file... [DEFINES macro...]) builds one allocator at each word size
-# and adds it to the catalog. A name's part before any "-" is its family.
+# bundle(NAME SUMMARY SOURCES file... [DEFINES macro...]) builds one allocator at each word size,
+# and once more with the adapter, and adds it to the catalog.
+# A name's part before any "-" is its family.
 set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt)
 set(folder ${PROJECT_BINARY_DIR}/${BENCH_LIB}/allocators)
 set(catalog "")
+
+function(link_allocator name form)
+  add_library(${name}.${form} MODULE)
+  target_link_libraries(${name}.${form} PRIVATE -Wl,-Bsymbolic ${ARGN})
+  set_target_properties(${name}.${form} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${folder}/${form})
+  install(TARGETS ${name}.${form} DESTINATION ${BENCH_LIB}/allocators/${form})
+endfunction()
 
 function(bundle name summary)
   cmake_parse_arguments(arg "" "" "SOURCES;DEFINES" ${ARGN})
   foreach(bits ${BENCH_WORD_SIZES})
     set(target ${name}.${bits})
-    add_library(${target} MODULE ${arg_SOURCES})
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include .)
-    target_compile_definitions(${target} PRIVATE ${arg_DEFINES})
-    target_compile_options(${target} PRIVATE ${flags})
-    target_link_options(${target} PRIVATE -Wl,-Bsymbolic)
-    set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-                          LIBRARY_OUTPUT_DIRECTORY ${folder}/${bits})
+    add_library(${target}.code OBJECT ${arg_SOURCES})
+    target_include_directories(${target}.code PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+    target_compile_definitions(${target}.code PRIVATE ${arg_DEFINES})
+    target_compile_options(${target}.code PRIVATE ${flags} -fPIC)
+    bench_word_size(${target}.code ${bits})
+    link_allocator(${name} ${bits} ${target}.code)
     bench_word_size(${target} ${bits})
-    install(TARGETS ${target} DESTINATION ${BENCH_LIB}/allocators/${bits})
   endforeach()
+  link_allocator(${name} adapted ${name}.64.code -Wl,--whole-archive headed -Wl,--no-whole-archive
+                 -Wl,--version-script=${PROJECT_SOURCE_DIR}/harness/adapter/exports.map)
   set_property(GLOBAL APPEND PROPERTY BENCH_ALLOCATORS ${name})
   list(TRANSFORM arg_DEFINES PREPEND -D)
   string(JOIN " " build ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${flags} ${arg_DEFINES})

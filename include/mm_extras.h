@@ -9,6 +9,10 @@ void *mm_calloc(size_t count, size_t size);
 /* `alignment` is a power of two. Without it, an `m` request over-allocates and aligns. */
 void *mm_memalign(size_t alignment, size_t size);
 
+/* How many bytes of a live block the program may use. With this, mm_memalign and 16-byte
+ * alignment, an allocator serves a real program with no header added to its blocks. */
+size_t mm_usable_size(void *payload);
+
 /* The heap checker: NULL when the heap is sound, else the rule that is broken. */
 const char *mm_verify(void);
 

@@ -56,6 +56,14 @@ history(label) = frame(left, top, plot_width, plot_height).sprintf("; \
     set arrow from peak_request, graph 0 to peak_request, graph 1 nohead dt 2 lc rgb ink front", \
     label)
 
+# The same for a plot of a program's MiB against seconds.
+usage(x_label, y_label) = frame(left, top, plot_width, plot_height).sprintf("; \
+    set xrange [secs_low:secs_high]; set yrange [mib_low:mib_high]; set grid linestyle 100; \
+    set label '%s' center tc rgb ink \
+        at screen across(left + plot_width / 2), 1 - down(top + plot_height + 36); \
+    set label '%s' center rotate by 90 tc rgb ink \
+        at screen across(24), 1 - down(top + plot_height / 2)", x_label, y_label)
+
 # For `using`: a column of the rows that meet a condition.
 only(condition, n) = condition ? column(n) : NaN
 

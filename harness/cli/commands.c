@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 const char *argp_program_version = "malloc-bench " BENCH_VERSION;
 
@@ -25,6 +24,7 @@ static const struct command {
     {"explain", NULL, command_explain, "where the memory went"},
     {"grade", NULL, command_grade, "a whole class, in a sandbox"},
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
+    {"try", NULL, command_try, "run a real program under each allocator, and say which to use"},
     {"record", NULL, command_record, "record a real program's requests as a trace"},
     {"trace", "generate", command_trace_generate, "make a synthetic trace"},
     {"trace", "info", command_trace_info, "a trace's counts, peak, sizes and lifetimes"},
@@ -74,26 +74,13 @@ static int dispatch(int argc, char **argv, GError **error)
     return STATUS_USAGE;
 }
 
-/* Undoes what a parent may have left behind that would confuse our handling of children. */
-static void prepare_process(const char *command)
-{
-    signal(SIGCHLD, SIG_DFL);
-    if (g_strcmp0(command, "record") == 0)
-        return; /* the recorded program inherits the limit */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 16384) {
-        files.rlim_cur = MIN(files.rlim_max, 16384); /* every loaded trace holds one */
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 int commands_main(int argc, char **argv)
 {
     TEXT_SCOPE;
     argp_err_exit_status = STATUS_USAGE;
     shortage_watch();
     json_set_alloc_funcs(g_malloc, g_free); /* or it would leave out what it has no memory for */
-    prepare_process(argv[1]);
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, we could wait for no child */
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))

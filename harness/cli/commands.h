@@ -9,7 +9,7 @@ typedef int command_function(int argc, char **argv, GError **error);
 command_function command_run, command_list, command_plot, command_gate, command_compare;
 command_function command_check, command_explain, command_grade, command_mdriver;
 command_function command_record, command_trace_convert, command_trace_info;
-command_function command_trace_generate;
+command_function command_trace_generate, command_try;
 
 /* Appends a line for each command, for --help. */
 void commands_describe(GString *text);

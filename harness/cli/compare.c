@@ -4,6 +4,7 @@
 #include "measure/run.h"
 #include "model/read.h"
 #include "report/changes_view.h"
+#include "report/form.h"
 #include "report/save.h"
 #include "report/views.h"
 #include "util/files.h"
@@ -70,11 +71,16 @@ static struct changes *compare_files(const struct arguments *arguments, GString 
     g_autoptr(Results) new = old ? results_read(paths[1], error) : NULL;
     if (!new)
         return NULL;
+    if (!old->program != !new->program) {
+        error_set(error, "only one of the files is from `bench try`; give two of one kind");
+        return NULL;
+    }
     struct changes *changes = changes_between_runs(old, new, arguments->rules);
-    g_string_printf(out,
-                    "Old: %s\nNew: %s\nThe runs were not paired: speed is taken relative to each "
-                    "run's yardstick.\n\n",
-                    view_heading(old), view_heading(new));
+    g_string_printf(out, "Old: %s\nNew: %s\nThe runs were not paired: %s.\n\n",
+                    form_of(old)->heading(old), form_of(new)->heading(new),
+                    old->program
+                        ? "a change in time must double or halve it, or show against glibc too"
+                        : "speed is taken relative to each run's yardstick");
     changes_as_text(changes, out);
     return changes;
 }

@@ -4,8 +4,9 @@
 
 #include "model/read.h"
 #include "report/changes_view.h"
+#include "report/form.h"
 #include "report/save.h"
-#include "report/views.h"
+#include "try/again.h"
 #include "util/files.h"
 #include "util/list.h"
 #include "util/machine.h"
@@ -48,7 +49,8 @@ static const struct argp parser = {
     .doc =
         "Measure a saved run again, print what moved, and exit 1 on a fault, a loss of "
         "utilization, a collapse in speed, or an allocator or trace that is gone or changed. Each "
-        "ALLOCATOR replaces the baseline's of the same name.\v"
+        "ALLOCATOR replaces the baseline's of the same name. A baseline from `bench try` has its "
+        "command run again, and fails on more memory too.\v"
         "Example:\n  bench mm.c -o good\n  bench gate good/results.json",
     .children = (const struct argp_child[]){{&options_timing, 0, NULL, 0},
                                             {&options_timeout, 0, NULL, 0},
@@ -57,7 +59,8 @@ static const struct argp parser = {
 
 static const struct output_kind summary_file = {"a gate's summary", "### Allocator gate: "};
 static const struct output_kind points_file = {
-    "a gate's list of figures", "\\[\\]|\\[\n \\{\n  \"name\": \"[^\n]*: (perf index|% util|Kops)"};
+    "a gate's list of figures",
+    "\\[\\]|\\[\n \\{\n  \"name\": \"[^\n]*: (perf index|% util|Kops|peak_rss)"};
 
 static bool write_outputs(const struct results *results, const struct changes *changes,
                           const char *folder, GError **error)
@@ -80,6 +83,15 @@ static bool prepare_output(const char *folder, const char *baseline, GError **er
            output_check(path_join(folder, "action-benchmark.json"), &points_file, error);
 }
 
+static struct results *repeat_replays(const struct results *baseline, const struct choices *choices,
+                                      double slowdown, GError **error)
+{
+    g_auto(Inputs) inputs = {0};
+    return repeat_inputs(&inputs, baseline, choices, error)
+               ? repeat_run(&inputs, baseline, choices, slowdown)
+               : NULL;
+}
+
 int command_gate(int argc, char **argv, GError **error)
 {
     g_auto(Choices) choices;
@@ -88,21 +100,23 @@ int command_gate(int argc, char **argv, GError **error)
     options_parse(&parser, argc, argv, &arguments);
     const char *path = g_ptr_array_steal_index(choices.allocators, 0);
     g_autoptr(Results) baseline = results_read(path, error);
-    g_auto(Inputs) inputs = {0};
-    if (!baseline || (arguments.folder && !prepare_output(arguments.folder, path, error)) ||
-        !repeat_inputs(&inputs, baseline, &choices, error))
+    if (!baseline || (arguments.folder && !prepare_output(arguments.folder, path, error)))
         return STATUS_USAGE;
 
     struct rules rules = {.kind = RULES_GATE, .threshold = 0.05, .slowdown = arguments.slowdown};
     if (isnan(rules.slowdown))
         rules.slowdown =
             baseline->machine.cpu && g_strcmp0(baseline->machine.cpu, machine_cpu()) == 0 ? 2 : 4;
-    g_autoptr(Results) results = repeat_run(&inputs, baseline, &choices, rules.slowdown);
+    g_autoptr(Results) results = baseline->program
+                                     ? again_run(baseline, &choices, error)
+                                     : repeat_replays(baseline, &choices, rules.slowdown, error);
+    if (!results)
+        return STATUS_USAGE;
     g_autoptr(Changes) changes = changes_between_runs(baseline, results, rules);
     g_autoptr(GString) out = g_string_new(NULL);
-    g_string_printf(out, "Baseline: %s. %s\n", text_name(path), view_heading(baseline));
-    list_each (const struct entry, entry, results->allocators)
-        view_faults(entry, out);
+    g_string_printf(out, "Baseline: %s. %s\n", text_name(path),
+                    form_of(baseline)->heading(baseline));
+    form_failures(results, out);
     changes_as_text(changes, g_string_append_c(out, '\n'));
     fputs(out->str, stdout);
     if (arguments.folder && !write_outputs(results, changes, arguments.folder, error))

@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "record/save.h"
 #include "util/files.h"
+#include "util/shortage.h"
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -71,7 +72,8 @@ int command_record(int argc, char **argv, GError **error)
     struct arguments arguments = {.request_limit = TRACE_MAX_REQUESTS};
     options_parse(&parser, argc, argv, &arguments);
     g_auto(Recording) recording = {0};
-    record_spare_inputs(arguments.command);
+    output_spare_arguments(arguments.command);
+    shortage_restore_limits();
     bool is_recorded =
         output_prepare(arguments.file, &trace_file, error) &&
         record_run(arguments.command, arguments.file, arguments.request_limit, &recording, error) &&

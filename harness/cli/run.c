@@ -1,9 +1,9 @@
 #include "measure/run.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "report/csv.h"
+#include "cli/print.h"
 #include "report/save.h"
-#include "report/views.h"
+
 #include "supervise/debug.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -13,6 +13,7 @@
 enum {
     OPTION_ALL = OPTION_OWN,
     OPTION_SYSTEM,
+    OPTION_SETTINGS,
     OPTION_JSON,
     OPTION_CSV,
     OPTION_LATENCY,
@@ -22,7 +23,8 @@ enum {
 
 struct arguments {
     struct choices *choices;
-    bool json, csv, verbose, heap_check;
+    enum print_style style;
+    bool verbose, heap_check;
     const char *folder, *gdb;
 };
 
@@ -37,6 +39,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case OPTION_SYSTEM:
         choices->system = true;
         break;
+    case OPTION_SETTINGS:
+        choices->presets = true;
+        break;
     case 'l':
         choices->libc = true;
         break;
@@ -47,10 +52,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         arguments->heap_check = true;
         break;
     case OPTION_JSON:
-        arguments->json = true;
-        break;
     case OPTION_CSV:
-        arguments->csv = true;
+        print_choose(state, &arguments->style, key == OPTION_JSON ? PRINT_JSON : PRINT_CSV);
         break;
     case 'v':
         arguments->verbose = true;
@@ -60,10 +63,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case OPTION_GDB:
         arguments->gdb = text;
-        break;
-    case ARGP_KEY_END:
-        if (arguments->json && arguments->csv)
-            argp_failure(state, STATUS_USAGE, 0, "choose --json or --csv; -o DIR writes both");
         break;
     default:
         return options_default(key, text, state, choices);
@@ -88,6 +87,8 @@ static const struct argp parser = {
             {NULL, 0, NULL, 0, "Allocators:", 1},
             {"all", OPTION_ALL, NULL, 0, "Every bundled allocator and variant", 0},
             {"system", OPTION_SYSTEM, NULL, 0, "Add every installed production allocator", 0},
+            {"settings", OPTION_SETTINGS, NULL, 0,
+             "Add a row for each well-known setting of each production allocator", 0},
             {"libc", 'l', NULL, 0, "Add glibc", 0},
             {NULL, 0, NULL, 0, "Output:", 2},
             {"verbose", 'v', NULL, 0, "A table for each allocator, with a row for each trace", 0},
@@ -112,7 +113,8 @@ static const struct argp parser = {
         "  bench path/to/lab -v             your mm.c on your course's traces\n"
         "  bench mm.c seglist -l            beside a classic design and glibc\n"
         "  bench --all --json               everything, for a script\n"
-        "  bench --system -f app.trace      production allocators on your program\n\n"
+        "  bench try -- ./app               your program itself, under each allocator\n"
+        "  bench --system -f app.trace      production allocators on a trace of it\n\n"
         "Exit status: 0 all well, 1 a fault or regression, 2 bad usage or input.",
     .children = (const struct argp_child[]){{&options_traces, 0, "Traces:", 4},
                                             {&options_contract, 0, "Scoring:", 5},
@@ -122,32 +124,6 @@ static const struct argp parser = {
                                             {0}},
     .help_filter = add_commands,
 };
-
-/* Paths in the JSON are relative to the file that it ends up in. */
-static const char *folder_of_stdout(void)
-{
-    return path_is_file("/proc/self/fd/1") ? path_folder(path_absolute("/proc/self/fd/1")) : ".";
-}
-
-static void print_results(const struct arguments *arguments, const struct results *results)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (arguments->json) {
-        g_autofree char *json = results_to_json(results, folder_of_stdout());
-        g_string_append(out, json);
-    } else if (arguments->csv) {
-        csv_add_results(out, results);
-    } else {
-        view_as_text(results, arguments->verbose, out);
-    }
-    fputs(out->str, stdout);
-    if (arguments->json || arguments->csv) {
-        g_string_truncate(out, 0);
-        list_each (const struct entry, entry, results->allocators)
-            view_faults(entry, out);
-        fputs(out->str, stderr);
-    }
-}
 
 static void note_surprises(const struct arguments *arguments, const struct inputs *inputs)
 {
@@ -193,7 +169,7 @@ int command_run(int argc, char **argv, GError **error)
     g_autoptr(Results) results = run_finish(run);
     if (arguments.folder)
         save_results(results, arguments.folder, error);
-    print_results(&arguments, results);
+    print_results(results, arguments.style, arguments.verbose);
     if (*error)
         return STATUS_USAGE;
     return results_all_valid(results) ? STATUS_OK : STATUS_FAULT;

@@ -6,7 +6,7 @@
 /* The lists hold strings that outlive the command. */
 struct choices {
     GPtrArray *allocators;
-    bool all, system, libc;
+    bool all, system, libc, presets;
     GPtrArray *files, *folders, *suites;
 
     const char *scoring;

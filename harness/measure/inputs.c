@@ -1,5 +1,6 @@
 #include "measure/inputs.h"
 #include "plugin/build.h"
+#include "plugin/presets.h"
 #include "supervise/library.h"
 #include "util/error.h"
 #include "util/list.h"
@@ -121,6 +122,29 @@ bool inputs_build(struct inputs *inputs, GError **error)
     return parallel_try(inputs->plugins->len, build_one, inputs, error);
 }
 
+static bool has_name(const struct inputs *inputs, const char *name)
+{
+    list_each (const struct plugin, plugin, inputs->plugins)
+        if (g_str_equal(plugin->name, name))
+            return true;
+    return false;
+}
+
+void inputs_add_presets(struct inputs *inputs)
+{
+    for (guint i = 0, count = inputs->plugins->len; i < count; i++) {
+        const struct plugin *plugin = inputs->plugins->pdata[i];
+        g_autoptr(GPtrArray) presets = presets_of(plugin);
+        list_each (struct plugin, preset, presets) {
+            preset->library = preset->preload = plugin->library;
+            if (has_name(inputs, preset->name))
+                plugin_free(preset);
+            else
+                inputs_add(inputs, preset);
+        }
+    }
+}
+
 /* Walking every block for every request takes minutes on a real program's trace. */
 static bool suits_implicit_lists(const GPtrArray *traces)
 {
@@ -163,5 +187,11 @@ bool inputs_make(struct inputs *inputs, const struct choices *choices, GError **
         if (is_wanted(inputs, choices, item) &&
             !inputs_add(inputs, plugin_from_catalog(item, NULL, choices->bits, error)))
             return false;
-    return inputs_build(inputs, error);
+    if (!inputs_build(inputs, error))
+        return false;
+    guint count = inputs->plugins->len;
+    if (choices->presets)
+        inputs_add_presets(inputs);
+    return !choices->presets || inputs->plugins->len > count ||
+           fail(error, "--settings is for production allocators; name one, or add --system");
 }

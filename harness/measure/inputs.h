@@ -31,6 +31,9 @@ bool inputs_settle(struct inputs *inputs, const GPtrArray *labs, const struct ch
 /* Builds or finds every plugin, on every core. */
 bool inputs_build(struct inputs *inputs, GError **error);
 
+/* Once they are built: adds the well-known settings of each production allocator among them. */
+void inputs_add_presets(struct inputs *inputs);
+
 static inline struct subject inputs_subject(const struct inputs *inputs, guint allocator,
                                             guint trace)
 {

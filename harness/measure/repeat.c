@@ -81,15 +81,16 @@ static bool find_again(const struct entry *entry, const char *replacement, struc
     return *plugin;
 }
 
-static bool repeat_allocators(struct inputs *inputs, const struct results *baseline,
-                              const struct choices *choices, GError **error)
+bool repeat_allocators(struct inputs *inputs, const struct results *baseline,
+                       const struct choices *choices, GError **error)
 {
     g_autoptr(GHashTable) replacements = g_hash_table_new(g_str_hash, g_str_equal);
     if (!find_replacements(baseline, choices, replacements, error))
         return false;
     list_each (const struct entry, entry, baseline->allocators) {
         struct plugin *plugin = NULL;
-        if (!find_again(entry, g_hash_table_lookup(replacements, entry->name), &plugin, error))
+        if (changes_can_hold(entry) &&
+            !find_again(entry, g_hash_table_lookup(replacements, entry->name), &plugin, error))
             return false;
         if (!plugin || !inputs_add(inputs, plugin))
             continue;

@@ -7,6 +7,10 @@
 bool repeat_inputs(struct inputs *inputs, const struct results *baseline,
                    const struct choices *choices, GError **error);
 
+/* The part of that which adds the plugins, not yet built. */
+bool repeat_allocators(struct inputs *inputs, const struct results *baseline,
+                       const struct choices *choices, GError **error);
+
 /* Noise passes and a slow allocator stays slow, so one that takes over `slowdown` times as long is
  * measured again, and the last measurement stands. */
 struct results *repeat_run(const struct inputs *inputs, const struct results *baseline,

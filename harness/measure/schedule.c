@@ -2,7 +2,10 @@
 #include "model/score.h"
 #include "supervise/timer.h"
 
-enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 8, GRADE_ROUNDS = 30, MAX_ROUNDS = 200 };
+enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 8, MAX_ROUNDS = 200 };
+
+/* For a grade that depends on speed. Three rounds can agree by chance. */
+enum { MIN_GRADE_ROUNDS = 6, GRADE_ROUNDS = 30 };
 
 /* The timed passes of one round take this long in all. */
 #define ROUND_SECS 0.004
@@ -27,7 +30,7 @@ static bool wants_more(const struct timing *timing, const struct standing *stand
     if (!standing->has_valid_trace || rounds < MIN_ROUNDS)
         return standing->has_valid_trace;
     if (timing->purpose == FOR_GRADES && rounds < GRADE_ROUNDS &&
-        standing->doubt_points > GRADE_DOUBT_POINTS / 2)
+        standing->doubt_points > (rounds < MIN_GRADE_ROUNDS ? 0 : GRADE_DOUBT_POINTS / 2))
         return true;
     if (!standing->is_valid || (timing->extent == TIME_UNTIL_PRECISE && is_precise(standing)))
         return false;

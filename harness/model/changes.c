@@ -1,6 +1,7 @@
 #include "model/changes.h"
 #include "model/schema.h"
 #include "model/score.h"
+#include "model/shifts.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <math.h>
@@ -9,9 +10,6 @@
 /* Between runs, unchanged code moves by more than either run's rounds show, yardstick or not. */
 #define DRIFT 1.15
 #define ROUNDING 1e-13 /* of a utilization that has been through JSON */
-
-const char *const verdict_words[] = {"",  "better", "worse", "the same", "no clear difference",
-                                     NULL};
 
 #define F(...) FIELD(struct movement, __VA_ARGS__)
 static const struct schema movement_schema =
@@ -25,7 +23,8 @@ static const struct schema change_schema =
     SCHEMA(struct change, F(old, NAME), F(new, NAME), F(util_basis_old, ENUM, .words = basis_words),
            F(util_basis_new, ENUM, .words = basis_words), F(index_old, REAL), F(index_new, REAL),
            F(util, ENUM, .words = verdict_words), F(overall, STRUCT, .schema = &movement_schema),
-           F(notes, LINES), F(failures, LINES), F(traces, LIST, .schema = &movement_schema));
+           F(notes, LINES), F(failures, LINES), F(traces, LIST, .schema = &movement_schema),
+           F(figures, LIST, .schema = &shift_schema));
 #undef F
 
 #define F(...) FIELD(struct changes, __VA_ARGS__)
@@ -184,19 +183,18 @@ static void note_differences(struct change *change, const struct entry *old,
                               new->settings->len ? entry_settings_text(new) : "none"));
 }
 
-static void judge(struct change *change, struct side old, struct side new, enum pairing pairing,
-                  struct rules rules)
+static void judge_replay(struct change *change, struct side old, struct side new,
+                         enum pairing pairing, struct rules rules)
 {
     struct movement *overall = &change->overall;
     bool is_gate = rules.kind == RULES_GATE, is_resident = entry_is_resident(old.entry);
-    change->new = new.entry->name;
     change->util_basis_new = new.entry->util_basis;
     change->index_new = new.entry->perf_index ? new.entry->perf_index->total : NAN;
     overall->util_new = new.entry->util;
     overall->kops_new = new.entry->kops;
     set_speed(overall, speed_ratio(old, new, pairing), rules.threshold);
     judge_faults(change, new.entry);
-    note_differences(change, old.entry, new.entry);
+
     if (have_same_traces(old.results, new.results))
         change->util = compare_util(old.entry, new.entry, rules.threshold);
     if (change->util == VERDICT_WORSE && !(is_gate && is_resident))
@@ -221,10 +219,16 @@ static void add_change(struct changes *changes, struct side old, struct side new
     change->overall.name = "overall";
     change->overall.util_old = old.entry->util;
     change->overall.kops_old = old.entry->kops;
-    if (new.entry)
-        judge(change, old, new, pairing, rules);
-    else
+    if (new.entry) {
+        change->new = new.entry->name;
+        note_differences(change, old.entry, new.entry);
+        if (old.results->program)
+            shifts_judge(change, old.results, new.results, rules);
+        else
+            judge_replay(change, old, new, pairing, rules);
+    } else {
         texts_add(change->failures, text_format("the allocator %s has vanished", change->old));
+    }
     changes->regressed |= change->failures->len > 0;
     list_add(changes->allocators, change);
 }
@@ -246,6 +250,11 @@ struct changes *changes_within_run(const struct results *results, struct rules r
     return changes;
 }
 
+bool changes_can_hold(const struct entry *entry)
+{
+    return !entry->usage || (entry->valid && !entry->usage->dropped);
+}
+
 struct changes *changes_between_runs(const struct results *old, const struct results *new,
                                      struct rules rules)
 {
@@ -259,10 +268,11 @@ struct changes *changes_between_runs(const struct results *old, const struct res
     /* One allocator in each is a pair, whatever the names. */
     bool is_pair = old->allocators->len == 1 && new->allocators->len == 1;
     list_each (const struct entry, entry, old->allocators)
-        add_change(changes, (struct side){old, entry},
-                   (struct side){new, is_pair ? new->allocators->pdata[0]
-                                              : results_find(new, entry->name)},
-                   UNPAIRED, rules);
+        if (is_pair || changes_can_hold(entry) || results_find(new, entry->name))
+            add_change(changes, (struct side){old, entry},
+                       (struct side){new, is_pair ? new->allocators->pdata[0]
+                                                  : results_find(new, entry->name)},
+                       UNPAIRED, rules);
     list_each (const struct entry, entry, new->allocators)
         if (!is_pair && !results_find(old, entry->name))
             texts_add(changes->added, entry->name);

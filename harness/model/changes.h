@@ -2,9 +2,6 @@
 #pragma once
 #include "model/results.h"
 
-enum verdict { VERDICT_NONE, VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME, VERDICT_UNCLEAR };
-extern const char *const verdict_words[];
-
 /* Overall, or on one trace. Members are named as their JSON keys. */
 struct movement {
     const char *name;
@@ -14,6 +11,13 @@ struct movement {
     enum verdict speed;           /* none if it was not timed */
 };
 
+/* One quantity of a real program. */
+struct shift {
+    const char *name; /* the quantity's key */
+    double old, new;
+    struct difference difference;
+};
+
 struct change {
     const char *old, *new; /* the allocators' names; `new` is NULL if it has vanished */
     enum basis util_basis_old, util_basis_new;
@@ -21,6 +25,7 @@ struct change {
     enum verdict util; /* none without two figures of one basis */
     struct movement overall;
     GPtrArray *traces;   /* of struct movement */
+    GPtrArray *figures;  /* of struct shift, in the order of enum quantity; or empty */
     GPtrArray *notes;    /* sentences on what else differs */
     GPtrArray *failures; /* sentences; there are none unless it regressed */
 };
@@ -42,9 +47,14 @@ struct rules {
     double slowdown;  /* the gate's collapse: a time above so many times the old */
 };
 
-/* Allocators are matched by name, and their speeds compared through the yardstick. */
+/* Allocators are matched by name, and their speeds compared through the yardstick. Either both
+ * results are of a program, or neither is. */
 struct changes *changes_between_runs(const struct results *old, const struct results *new,
                                      struct rules rules);
+
+/* Whether a later run is held to this row. Of a program's, one that failed or was dropped is not.
+ */
+bool changes_can_hold(const struct entry *entry);
 
 /* The second allocator of a run against its first, from their paired rounds. */
 struct changes *changes_within_run(const struct results *results, struct rules rules);

@@ -20,9 +20,26 @@ static bool are_positive(const GArray *reals)
     return true;
 }
 
+static bool is_sound(const struct entry *entry)
+{
+    const struct usage *usage = entry->usage;
+    if (!usage || entry->traces->len || entry->valid != !usage->failure ||
+        length_of(usage->timeline_secs) != length_of(usage->timeline_rss_bytes))
+        return false;
+    for (const struct gauge *gauge = usage->gauges; gauge < usage->gauges + QUANTITIES; gauge++)
+        if (!are_positive(gauge->samples) || !are_positive(gauge->ci) || gauge->value <= 0 ||
+            gauge->value > 1e15 || (gauge->ci && gauge->ci->len != 2))
+            return false;
+    return true;
+}
+
 /* The reports index and divide by these without looking again. */
 static bool is_consistent(const struct results *results, const struct entry *entry)
 {
+    if (results_find(results, entry->name) != entry)
+        return false;
+    if (results->program)
+        return results->program->command->len && is_sound(entry);
     if (entry->traces->len != results->traces->len || entry->valid != !entry_first_fault(entry) ||
         (entry->kops_ci && entry->kops_ci->len != 2) ||
         (entry->util_ci && entry->util_ci->len != 2) || entry->kops < 1e-9 || entry->kops > 1e15)
@@ -37,7 +54,7 @@ static bool is_consistent(const struct results *results, const struct entry *ent
             !are_positive(row->samples) || !are_positive(row->yardstick_secs))
             return false;
     }
-    return results_find(results, entry->name) == entry;
+    return true;
 }
 
 /* A file that a script wrote may have the figures alone, and not what it takes to repeat the run.
@@ -51,7 +68,8 @@ static bool fill_gaps(struct results *results, GError **error)
             return false;
         *scoring = *known;
     }
-    results->suite = results->suite ? results->suite : "unnamed";
+    if (!results->suite && !results->program)
+        results->suite = "unnamed";
     list_each (struct entry, entry, results->allocators) {
         entry->family = entry->family ? entry->family : entry->name;
         if (isnan(results->settings.time) && !isnan(entry->kops))
@@ -78,7 +96,7 @@ static bool read_model(const json_t *json, const char *folder, struct results *r
         return fail(error, "it is not a results file; make one with --json or -o");
     if (!schema_read(&results_schema, json, folder, results, error) || !fill_gaps(results, error))
         return false;
-    if (!results->traces->len || !results->allocators->len)
+    if (!(results->traces->len || results->program) || !results->allocators->len)
         return fail(error, "it has no traces or no allocators; measure again");
     list_each (const struct entry, entry, results->allocators)
         if (!is_consistent(results, entry))

@@ -54,7 +54,7 @@ static const struct schema entry_schema = SCHEMA(
     F(util, REAL), F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS),
     F(kops, REAL), F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema),
     F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),
-    F(traces, LIST, REQUIRED, .schema = &row_schema));
+    F(traces, LIST, REQUIRED, .schema = &row_schema), F(usage, INLINE, .schema = &usage_schema));
 #undef F
 
 #define F(...) FIELD(struct results, __VA_ARGS__)
@@ -64,6 +64,7 @@ const struct schema results_schema =
            F(scoring, STRUCT, REQUIRED, .schema = &scoring_schema),
            F(settings, STRUCT, .schema = &settings_schema), F(suite, NAME),
            F(traces, LIST, .schema = &trace_source_schema),
+           F(program, OPTIONAL, .schema = &program_schema),
            F(allocators, LIST, REQUIRED, .schema = &entry_schema));
 #undef F
 

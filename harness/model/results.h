@@ -5,6 +5,7 @@
  */
 #pragma once
 #include "model/fault.h"
+#include "model/program.h"
 #include "model/scoring.h"
 
 enum { RESULTS_SCHEMA = 1 };
@@ -72,6 +73,7 @@ struct entry {
     GPtrArray *latency;        /* of struct latency */
     struct fault *fault_at_64; /* why a bare source file is reported at 32 bit */
     GPtrArray *traces;         /* of struct row, in the order of the results' traces */
+    struct usage *usage;       /* exactly if the results are of a program */
 };
 
 struct results {
@@ -80,9 +82,10 @@ struct results {
     struct machine machine;
     struct scoring scoring;
     struct settings settings;
-    const char *suite;     /* what the heading calls the set of traces */
-    GPtrArray *traces;     /* of struct trace_source */
-    GPtrArray *allocators; /* of struct entry */
+    const char *suite;       /* what the heading calls the set of traces */
+    GPtrArray *traces;       /* of struct trace_source */
+    struct program *program; /* from `bench try`, which has no traces */
+    GPtrArray *allocators;   /* of struct entry */
 };
 
 extern const struct schema results_schema;

@@ -67,7 +67,7 @@ static void clear(const struct schema *schema, void *object)
             g_clear_pointer(&value->reals, g_array_unref);
         else if (field->type == FIELD_STRUCT)
             clear(field->schema, value);
-        else if (field->type == FIELD_OPTIONAL)
+        else if (field->type == FIELD_OPTIONAL || field->type == FIELD_INLINE)
             schema_free(field->schema, value->optional);
     }
 }
@@ -79,14 +79,27 @@ void schema_free(const struct schema *schema, void *object)
     g_free(object);
 }
 
-static json_t *real_to_json(double real) { return isfinite(real) ? json_real(real) : NULL; }
+static json_t *real_to_json(const struct field *field, double real)
+{
+    if (!isfinite(real))
+        return NULL;
+    return field->is_whole && fabs(real) < 1e18 ? json_integer(llround(real)) : json_real(real);
+}
+
 static json_t *or_null(json_t *json) { return json ? json : json_null(); }
 static json_t *object_to_json(const struct schema *schema, const void *object, const char *folder);
 
-static json_t *path_to_json(const char *path, const char *folder)
+static json_t *bytes_to_json(const char *bytes)
 {
     static const char plain[] = " !\"#$&'()*+,/:;<=>?@[\\]^`{|}";
-    return json_string(text_take(g_uri_escape_string(path_relative(path, folder), plain, TRUE)));
+    return json_string(text_take(g_uri_escape_string(bytes, plain, TRUE)));
+}
+
+static json_t *item_to_json(const struct field *field, const void *item, const char *folder)
+{
+    if (field->type == FIELD_LIST)
+        return object_to_json(field->schema, item, folder);
+    return field->is_exact ? bytes_to_json(item) : json_string(text_name(item));
 }
 
 static json_t *array_to_json(const struct field *field, const union value *value,
@@ -95,13 +108,11 @@ static json_t *array_to_json(const struct field *field, const union value *value
     json_t *array = json_array();
     if (field->type == FIELD_REALS)
         for (guint i = 0; i < value->reals->len; i++)
-            json_array_append_new(array,
-                                  or_null(real_to_json(g_array_index(value->reals, double, i))));
+            json_array_append_new(
+                array, or_null(real_to_json(field, g_array_index(value->reals, double, i))));
     else
         list_each (void, item, value->list)
-            json_array_append_new(array, field->type == FIELD_LINES
-                                             ? json_string(text_name(item))
-                                             : object_to_json(field->schema, item, folder));
+            json_array_append_new(array, item_to_json(field, item, folder));
     return array;
 }
 
@@ -126,20 +137,23 @@ static json_t *field_to_json(const struct field *field, const void *object, cons
     case FIELD_NAME:
     case FIELD_LINE:
     case FIELD_TEXT:
-        return value->text ? json_string(text_lines(value->text)) : NULL;
+        if (!value->text)
+            return NULL;
+        return field->is_exact ? bytes_to_json(value->text) : json_string(text_lines(value->text));
     case FIELD_PATH:
-        return value->text ? path_to_json(value->text, folder) : NULL;
+        return value->text ? bytes_to_json(path_relative(value->text, folder)) : NULL;
     case FIELD_BOOL:
         return json_boolean(*flag_of(object, field));
     case FIELD_INT:
         return value->whole >= 0 ? json_integer(value->whole) : NULL;
     case FIELD_REAL:
-        return real_to_json(value->real);
+        return real_to_json(field, value->real);
     case FIELD_PAIRS:
         return value->list ? pairs_to_json(value->list) : NULL;
     case FIELD_STRUCT:
         return object_to_json(field->schema, value, folder);
     case FIELD_OPTIONAL:
+    case FIELD_INLINE:
         return value->optional ? object_to_json(field->schema, value->optional, folder) : NULL;
     default:
         return value->list ? array_to_json(field, value, folder) : NULL;
@@ -149,8 +163,13 @@ static json_t *field_to_json(const struct field *field, const void *object, cons
 static json_t *object_to_json(const struct schema *schema, const void *object, const char *folder)
 {
     json_t *json = json_object();
-    for (const struct field *field = schema->fields; field->key; field++)
-        json_object_set_new(json, field->key, or_null(field_to_json(field, object, folder)));
+    for (const struct field *field = schema->fields; field->key; field++) {
+        json_t *value = field_to_json(field, object, folder);
+        if (field->type == FIELD_INLINE)
+            json_object_update_new(json, value);
+        else
+            json_object_set_new(json, field->key, or_null(value));
+    }
     return json;
 }
 
@@ -172,6 +191,13 @@ static bool expect(bool holds, const char *what, GError **error)
     return holds || fail(error, ": expected %s", what);
 }
 
+/* One that was typed by hand may have a % that escapes nothing. */
+static char *read_bytes(const char *text)
+{
+    char *bytes = g_uri_unescape_string(text, NULL);
+    return bytes ? bytes : g_strdup(text);
+}
+
 static bool read_item(const struct field *field, const json_t *json, const char *folder,
                       union value *value, GError **error)
 {
@@ -181,8 +207,9 @@ static bool read_item(const struct field *field, const json_t *json, const char 
         return expect(json_is_number(json), "a number", error);
     }
     if (field->type == FIELD_LINES) {
-        if (json_is_string(json))
-            texts_add(value->list, text_name(json_string_value(json)));
+        const char *text = json_string_value(json);
+        if (text)
+            texts_add(value->list, field->is_exact ? text_take(read_bytes(text)) : text_name(text));
         return expect(json_is_string(json), "a string", error);
     }
     void *item = schema_new(field->schema);
@@ -220,14 +247,17 @@ static bool read_pairs(const json_t *json, union value *value, GError **error)
     return expect(json_is_object(json), "an object", error);
 }
 
-static void read_text(enum field_type type, const char *text, const char *folder,
+static void read_text(const struct field *field, const char *text, const char *folder,
                       union value *value)
 {
+    enum field_type type = field->type;
     g_autofree char *path = type == FIELD_PATH ? g_uri_unescape_string(text, NULL) : NULL;
     if (path)
         value->text = text_intern(text_take(g_canonicalize_filename(path, path_absolute(folder))));
     else if (type == FIELD_NAME)
         value->text = text_intern(text_name(text));
+    else if (field->is_exact)
+        value->owned = read_bytes(text);
     else if (type != FIELD_PATH)
         value->owned = g_strdup(type == FIELD_LINE ? text_name(text) : text_lines(text));
 }
@@ -259,7 +289,7 @@ static bool read_field(const struct field *field, const json_t *json, const char
     case FIELD_TEXT:
     case FIELD_PATH:
         if (json_is_string(json))
-            read_text(field->type, json_string_value(json), folder, value);
+            read_text(field, json_string_value(json), folder, value);
         return expect(value->text, field->type == FIELD_PATH ? "a path" : "a string", error);
     case FIELD_BOOL:
         *flag_of(object, field) = json_is_true(json);
@@ -275,6 +305,7 @@ static bool read_field(const struct field *field, const json_t *json, const char
     case FIELD_STRUCT:
         return schema_read(field->schema, json, folder, value, error);
     case FIELD_OPTIONAL:
+    case FIELD_INLINE:
         value->optional = schema_new(field->schema);
         return schema_read(field->schema, json, folder, value->optional, error);
     default:
@@ -288,7 +319,11 @@ bool schema_read(const struct schema *schema, const json_t *json, const char *fo
     if (!expect(json_is_object(json), "an object", error))
         return false;
     for (const struct field *field = schema->fields; field->key; field++)
-        if (!read_field(field, json_object_get(json, field->key), folder, object, error)) {
+        if (field->type == FIELD_INLINE) {
+            if (json_object_get(json, field->schema->fields->key) &&
+                !read_field(field, json, folder, object, error))
+                return false;
+        } else if (!read_field(field, json_object_get(json, field->key), folder, object, error)) {
             g_prefix_error(error, ".%s", field->key);
             return false;
         }

@@ -20,6 +20,7 @@ enum field_type {
     FIELD_PAIRS,    /* the same, of "KEY=VALUE". In JSON it is an object */
     FIELD_STRUCT,   /* an embedded struct */
     FIELD_OPTIONAL, /* a pointer to a struct; NULL */
+    FIELD_INLINE,   /* the same, with its keys among its owner's; it is there if the first is */
     FIELD_LIST,     /* GPtrArray * of structs; never null */
 };
 
@@ -33,6 +34,8 @@ struct field {
     size_t offset;
     enum field_type type;
     bool is_required; /* a file that lacks it, or has null, is refused */
+    bool is_whole;    /* a REAL or REALS that is written rounded */
+    bool is_exact;    /* a TEXT or LINES whose odd bytes are kept, %-escaped as in a path */
     const struct schema *schema;
     const char *const *words; /* ends with NULL */
 };

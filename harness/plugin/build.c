@@ -21,15 +21,20 @@ static bool compile_as_course(struct compilation *job, GError **error)
     return !job->uses_clang || compile(job, error);
 }
 
+static struct compilation compilation_of(const struct plugin *plugin)
+{
+    return (struct compilation){.source = plugin->source,
+                                .headers = path_folder(plugin->source),
+                                .bits = plugin->bits,
+                                .is_library = true,
+                                .is_confined = plugin->trust == TRUST_CONFINED,
+                                .bool_interface = plugin->init_returns_bool};
+}
+
 /* A file with no mm.h of its own may be written for either interface, so it gets both of ours. */
 static bool compile_source(struct plugin *plugin, GError **error)
 {
-    const struct compilation first = {.source = plugin->source,
-                                      .headers = path_folder(plugin->source),
-                                      .bits = plugin->bits,
-                                      .is_library = true,
-                                      .is_confined = plugin->trust == TRUST_CONFINED,
-                                      .bool_interface = plugin->init_returns_bool};
+    const struct compilation first = compilation_of(plugin);
     struct compilation job = first, other = first;
     other.bool_interface = !first.bool_interface;
     if (!compile_as_course(&job, error))
@@ -108,4 +113,16 @@ bool plugin_build(struct plugin *plugin, const struct edition *edition, GError *
         return false;
     }
     return !plugin->library || inspect(plugin, error);
+}
+
+const char *plugin_adapt(const struct plugin *plugin, enum adapter adapter, GError **error)
+{
+    if (plugin->origin == ORIGIN_BUNDLED)
+        return path_in_lib(text_format("allocators/adapted/%s.so", plugin->item->name));
+    struct compilation job = compilation_of(plugin);
+    job.adapter =
+        path_in_lib(adapter == ADAPTER_PLAIN ? "adapter/libplain.a" : "adapter/libheaded.a");
+    if (compile_as_course(&job, error) && !job.output)
+        error_set(error, "%s cannot be linked with the adapter:\n%s", plugin->name, job.message);
+    return *error ? NULL : job.output;
 }

@@ -6,3 +6,8 @@
  * prototypes where nothing else does. A source that does not compile is no error: it sets
  * `build_error`. With that set already, nothing is done. */
 bool plugin_build(struct plugin *plugin, const struct edition *edition, GError **error);
+
+enum adapter { ADAPTER_HEADED, ADAPTER_PLAIN }; /* as in harness/adapter/blocks_*.c */
+
+/* The library in which a source or bundled allocator, already built at 64 bit, is malloc. */
+const char *plugin_adapt(const struct plugin *plugin, enum adapter adapter, GError **error);

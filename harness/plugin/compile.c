@@ -102,12 +102,19 @@ static void add_extra_sources(const char *folder, const GPtrArray *included, GPt
     }
 }
 
-static const char *describe_tools(const struct compilation *job)
+static const char *describe_file(const char *path)
 {
     struct stat status = {0};
-    stat(text_take(g_find_program_in_path(compiler(job))), &status);
-    return text_format("%s %d %ld %ld", job->recipe, job->is_library, (long)status.st_mtime,
-                       (long)status.st_size);
+    if (!path || stat(path, &status) != 0)
+        return "";
+    return text_format("%s %ld %ld", path_base(path), (long)status.st_mtime, (long)status.st_size);
+}
+
+static const char *describe_tools(const struct compilation *job)
+{
+    return text_format("%s %d %s %s", job->recipe, job->is_library,
+                       describe_file(text_take(g_find_program_in_path(compiler(job)))),
+                       describe_file(job->adapter));
 }
 
 /* All but the files' contents that the preprocessor's output depends on. */
@@ -160,6 +167,10 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     list_add(arguments, "-pipe", "-o", fresh, "-x", "c");
     g_ptr_array_extend(arguments, sources, NULL, NULL);
+    if (job->adapter)
+        list_add(arguments, "-x", "none", "-Wl,--whole-archive", job->adapter,
+                 "-Wl,--no-whole-archive", "-Xlinker",
+                 text_format("--version-script=%s/exports.map", path_folder(job->adapter)));
     if (job->is_library)
         list_add(arguments, "-shared", "-Wl,-Bsymbolic", "-Wl,--as-needed", "-lm");
     else

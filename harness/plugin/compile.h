@@ -6,6 +6,7 @@
 struct compilation {
     const char *source;
     const char *headers; /* the folder whose headers come before ours */
+    const char *adapter; /* an archive to link whole into the library; or NULL */
     int bits;
     bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
     bool is_confined;    /* the compiler runs in a sandbox that shows it `headers` alone */

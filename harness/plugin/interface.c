@@ -1,13 +1,8 @@
 #include "plugin/interface.h"
-#include "plugin/cache.h"
 #include "plugin/object.h"
 #include "plugin/plugin.h"
-#include "util/error.h"
-#include "util/files.h"
+#include "plugin/preload.h"
 #include "util/list.h"
-#include <errno.h>
-#include <string.h>
-#include <unistd.h>
 
 static void find_checker(struct plugin *plugin, const struct object *object)
 {
@@ -45,22 +40,11 @@ static bool inspect_lab(struct plugin *plugin, const struct object *library, GEr
     return true;
 }
 
-/* LD_PRELOAD splits at spaces and colons, so a path that has one goes by a link in the cache. */
 static bool inspect_libc(struct plugin *plugin, const struct object *library, GError **error)
 {
     (void)library;
-    plugin->preload = plugin->library;
-    if (!strpbrk(plugin->library, " :"))
-        return true;
-    const char *links = cache_folder("links", error);
-    if (!links)
-        return false;
-    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plugin->library, -1);
-    plugin->preload = text_intern(path_join(links, hash));
-    return (!strpbrk(links, " :") &&
-            (symlink(plugin->library, plugin->preload) == 0 || errno == EEXIST)) ||
-           fail(error, "%s cannot be preloaded; move it to a path with no space or colon",
-                plugin->library);
+    plugin->preload = preload_name(plugin->library, error);
+    return plugin->preload;
 }
 
 const struct interface interface_lab = {

@@ -86,6 +86,39 @@ GPtrArray *object_dynamic_names(const struct object *object, bool exported)
     return names;
 }
 
+GPtrArray *object_needed(const struct object *object)
+{
+    GPtrArray *names = g_ptr_array_new();
+    struct symbol_table table = find_table(object, SHT_DYNAMIC);
+    GElf_Dyn entry;
+    while (table.data && gelf_getdyn(table.data, table.next++, &entry))
+        if (entry.d_tag == DT_NEEDED)
+            list_add(names, text_copy(elf_strptr(table.elf, table.names, entry.d_un.d_val)));
+    return names;
+}
+
+static bool table_defines(struct symbol_table table, const char *name)
+{
+    GElf_Sym symbol;
+    for (const char *found; (found = next_symbol(&table, &symbol));)
+        if (symbol.st_shndx != SHN_UNDEF && strcmp(found, name) == 0)
+            return true;
+    return false;
+}
+
+bool object_defines(const struct object *object, const char *name)
+{
+    return table_defines(find_table(object, SHT_DYNSYM), name) ||
+           table_defines(find_table(object, SHT_SYMTAB), name);
+}
+
+bool object_mentions(const struct object *object, const char *text)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(object->fd, FALSE, NULL);
+    return file && memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), text,
+                          strlen(text));
+}
+
 static bool is_writable(Elf *elf, const GElf_Sym *symbol)
 {
     GElf_Shdr header;

@@ -16,6 +16,15 @@ int object_bits(const struct object *object);
 /* The names that a shared object exports, or that it imports. */
 GPtrArray *object_dynamic_names(const struct object *object, bool exported);
 
+/* The libraries that it is linked to. */
+GPtrArray *object_needed(const struct object *object);
+
+/* Whether it defines a symbol of this name, exported or not. */
+bool object_defines(const struct object *object, const char *name);
+
+/* Whether the text is anywhere in the file. */
+bool object_mentions(const struct object *object, const char *text);
+
 /* Writable static data, without `team` and the start-up files'. -1 if the file is stripped. */
 int64_t object_static_bytes(const struct object *object);
 

@@ -155,16 +155,6 @@ static void find_missed(struct recording *recording, const struct directory *dir
     recording->failure_count = directory->failure_count;
 }
 
-void record_spare_inputs(char **argv)
-{
-    output_spare("/dev/stdin");
-    for (; *argv; argv++) {
-        output_spare(*argv);
-        if (strchr(*argv, '='))
-            output_spare(strchr(*argv, '=') + 1);
-    }
-}
-
 bool record_run(char **argv, const char *path, uint64_t request_limit, struct recording *recording,
                 GError **error)
 {

@@ -14,9 +14,6 @@ void recording_clear(struct recording *recording);
 typedef struct recording Recording;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 
-/* Keeps outputs off what the command may read: its words, values after "=", and our input. */
-void record_spare_inputs(char **argv);
-
 /* Returns when the top process has ended, and fails only if it cannot be started. The command has
  * our input and output, and gets the signals that are sent to us. They stay blocked afterwards, so
  * that a second Ctrl-C does not cost the traces. `path` says whether to compress. */

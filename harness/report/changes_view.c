@@ -1,5 +1,6 @@
 #include "report/changes_view.h"
 #include "model/schema.h"
+#include "report/program_view.h"
 #include "report/table.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -33,8 +34,26 @@ static const char *ratio_cell(const struct movement *movement)
     return isnan(movement->speed_ratio) ? "" : text_format("%.3fx", movement->speed_ratio);
 }
 
+static struct table *program_table(const struct changes *changes)
+{
+    struct table *table = table_new("llrrl", "allocator", "", "old", "new", "new against old");
+    list_each (const struct change, change, changes->allocators)
+        for (enum quantity quantity = 0; quantity < MIN(change->figures->len, QUANTITIES);
+             quantity++) {
+            const struct shift *shift = change->figures->pdata[quantity];
+            table_add(table, quantity ? "" : moved(change->old, change->new),
+                      text_format("%s, %s", quantities[quantity].noun, program_unit(quantity)),
+                      program_amount(quantity, shift->old), program_amount(quantity, shift->new),
+                      program_difference(&shift->difference));
+        }
+    return table;
+}
+
 static struct table *summary_table(const struct changes *changes)
 {
+    list_each (const struct change, change, changes->allocators)
+        if (change->figures->len)
+            return program_table(changes);
     struct table *table = table_new("lrrrl", "allocator", "util", "perf index", "speed", "verdict");
     list_each (const struct change, change, changes->allocators) {
         const struct movement *overall = &change->overall;
@@ -148,6 +167,9 @@ char *results_as_action_benchmark(const struct results *results)
         add_point(points, entry, entry_is_resident(entry) ? "% util (resident)" : "% util",
                   100 * entry->util);
         add_point(points, entry, "Kops", entry->kops);
+        for (enum quantity quantity = 0; entry->usage && quantity < QUANTITIES; quantity++)
+            add_point(points, entry, quantities[quantity].key,
+                      entry->usage->gauges[quantity].value);
     }
     return schema_dump(points);
 }

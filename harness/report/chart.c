@@ -24,7 +24,7 @@ const char *chart_name(const char *name) { return label_shorten(name, PAGE_FONT,
 static const char *label_of(const struct entry *entry)
 {
     return text_format("%s%s", chart_name(entry->name),
-                       entry_is_resident(entry) ? " (resident)" : "");
+                       entry_is_resident(entry) && !entry->usage ? " (resident)" : "");
 }
 
 const char *chart_kops(double kops)
@@ -116,6 +116,12 @@ static void note_left_out(const struct chart *chart, struct page *page, bool val
         page_note(page, text_format("Left out, %s: %s.", why, names->str));
 }
 
+void chart_note_left_out(const struct chart *chart, struct page *page)
+{
+    note_left_out(chart, page, false, "after a fault");
+    note_left_out(chart, page, true, text_format("with no %s", chart->measure));
+}
+
 void chart_end(const struct chart *chart, struct page *page, bool shows_util)
 {
     guint resident = 0, coarse = 0;
@@ -133,7 +139,6 @@ void chart_end(const struct chart *chart, struct page *page, bool shows_util)
     if (coarse && shows_util)
         page_note(page, "* Coarse, or a mean with coarse parts: under a peak of 1 MiB, resident "
                         "memory is mostly page rounding.");
-    note_left_out(chart, page, false, "after a fault");
-    note_left_out(chart, page, true, text_format("with no %s", chart->measure));
+    chart_note_left_out(chart, page);
     page_end(page);
 }

@@ -34,6 +34,8 @@ const char *chart_kops(double kops);
 
 struct page chart_begin(const struct chart *chart, double width, const char *title);
 
+void chart_note_left_out(const struct chart *chart, struct page *page);
+
 /* Adds the footnotes and ends the page. */
 void chart_end(const struct chart *chart, struct page *page, bool shows_util);
 

@@ -28,6 +28,19 @@ void page_line(struct page *page, double x1, double y1, double x2, double y2, un
     g_string_append_printf(page->lines, "%.1f\t%.1f\t%.1f\t%.1f\t0x%06x\n", x1, y1, x2, y2, colour);
 }
 
+/* Text is narrower than its box, so it is aligned at the edge that is nearest to its point. */
+void page_label(struct page *page, double left, const struct label *label, unsigned colour,
+                const char *text)
+{
+    double x =
+        label->box.left + label->width / 2 - label->side * (label->width / 2 - PAGE_LABEL_PAD);
+    page_text(page, left + x, page->y + label->box.top + label->height / 2,
+              (enum style)(STYLE_CENTRE + label->side), text);
+    if (label->has_leader)
+        page_line(page, left + label->leader.from.x, page->y + label->leader.from.y,
+                  left + label->leader.to.x, page->y + label->leader.to.y, colour);
+}
+
 void page_key(struct page *page, enum mark mark, unsigned colour, const char *text)
 {
     double width = KEY_MARK + label_width(text, PAGE_FONT);

@@ -4,8 +4,9 @@
  * draws it, over the plot. */
 #pragma once
 #include "report/gnuplot.h"
+#include "report/label_place.h"
 
-enum { PAGE_MARGIN = 20, PAGE_FONT = 12, PAGE_LINE = 16 };
+enum { PAGE_MARGIN = 20, PAGE_FONT = 12, PAGE_LINE = 16, PAGE_LABEL_PAD = 2 };
 
 /* The rows of the style table in plot/end.gp. The first three are aligned at that edge. */
 enum style { STYLE_RIGHT, STYLE_CENTRE, STYLE_LEFT, STYLE_BOLD, STYLE_NOTE, STYLE_TITLE };
@@ -28,6 +29,10 @@ struct page page_begin(struct figure *figure, double width, const char *title,
 void page_text(struct page *page, double x, double y, enum style style, const char *text);
 
 void page_line(struct page *page, double x1, double y1, double x2, double y2, unsigned colour);
+
+/* A placed label and its leader, in a plot that begins at `left` and at the page's `y`. */
+void page_label(struct page *page, double left, const struct label *label, unsigned colour,
+                const char *text);
 
 /* Adds to the key, which goes between the subtitle and the plot. `colour` is 0xRRGGBB. */
 void page_key(struct page *page, enum mark mark, unsigned colour, const char *text);

@@ -10,7 +10,7 @@ enum {
     LEFT = 72,
     RIGHT = 80,
     FOOT = 52,
-    LABEL_PAD = 2,
+
     LABEL_HEIGHT = 14,
     FRONT_COLOUR = 0x222222
 };
@@ -188,7 +188,7 @@ static bool place_labels(const struct plot *plot, struct label *labels)
     for (guint i = 0; i < series->len; i++)
         labels[i] = (struct label){.point = pixel_of(plot, value_of(series->pdata[i])),
                                    .width = label_width(text_of(series->pdata[i]), PAGE_FONT) +
-                                            2 * LABEL_PAD,
+                                            2 * PAGE_LABEL_PAD,
                                    .height = LABEL_HEIGHT};
     g_autoptr(GArray) lines = lines_to_avoid(plot);
     /* The bottom strip is for the contours' own labels. */
@@ -211,15 +211,7 @@ static void write_points(const struct plot *plot, const struct label *labels, st
                                series->colour, entry_is_resident(entry), is_on_front(chart, series),
                                gnuplot_text(series->label));
 
-        /* Text is narrower than its box, so align it at the edge that is nearest to its point. */
-        const struct label *label = &labels[i];
-        double x =
-            label->box.left + label->width / 2 - label->side * (label->width / 2 - LABEL_PAD);
-        page_text(page, LEFT + x, page->y + label->box.top + label->height / 2,
-                  (enum style)(STYLE_CENTRE + label->side), text_of(series));
-        if (label->has_leader)
-            page_line(page, LEFT + label->leader.from.x, page->y + label->leader.from.y,
-                      LEFT + label->leader.to.x, page->y + label->leader.to.y, series->colour);
+        page_label(page, LEFT, &labels[i], series->colour, text_of(series));
     }
 }
 

@@ -1,5 +1,5 @@
 #include "report/charts.h"
-#include "report/chart.h"
+#include "report/chart_program.h"
 #include "util/error.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -14,21 +14,42 @@ static bool has_index(const struct entry *entry)
     return entry->perf_index && !entry_is_resident(entry);
 }
 
+static bool has_timeline(const struct entry *entry)
+{
+    return entry->usage->timeline_secs && entry->usage->timeline_secs->len;
+}
+
+static bool has_usage(const struct entry *entry)
+{
+    return isfinite(entry->usage->gauges[PEAK_MEMORY].value + entry->usage->gauges[CPU_TIME].value);
+}
+
 static const struct kind {
     const char *name, *measure;
     bool (*has_value)(const struct entry *entry);
     void (*fill)(const struct chart *chart);
+    bool is_of_program;
 } kinds[] = {
-    {"pareto", "throughput to set against utilization", has_both, chart_pareto},
-    {"utilization", "utilization", has_util, chart_utilization},
-    {"throughput", "throughput", has_kops, chart_throughput},
-    {"index", "perf index", has_index, chart_index},
+    {"pareto", "throughput to set against utilization", has_both, chart_pareto, false},
+    {"utilization", "utilization", has_util, chart_utilization, false},
+    {"throughput", "throughput", has_kops, chart_throughput, false},
+    {"index", "perf index", has_index, chart_index, false},
+    {"memory", "memory over time", has_timeline, chart_memory, true},
+    {"memory_cpu", "CPU time", has_usage, chart_memory_cpu, true},
 };
+
+static bool applies(const struct kind *kind, const struct results *results)
+{
+    return kind->is_of_program == (results->program != NULL);
+}
 
 /* NULL if there is nothing to draw. */
 static struct figure *build(const struct kind *kind, const struct results *results)
 {
-    g_autoptr(GPtrArray) series = chart_series(results, kind->has_value);
+    if (!applies(kind, results))
+        return NULL;
+    g_autoptr(GPtrArray) series =
+        (kind->is_of_program ? chart_rows : chart_series)(results, kind->has_value);
     if (!series->len)
         return NULL;
     struct figure *figure = figure_new(kind->name, text_format("%s.gp", kind->name));
@@ -60,7 +81,8 @@ bool charts_draw(const struct results *results, const char *folder, GPtrArray *d
         if (built[i]) {
             list_add(drawn, text_copy(kinds[i].name));
         } else {
-            note("no %s chart: %s", kinds[i].name, why_empty(&kinds[i], results));
+            if (applies(&kinds[i], results))
+                note("no %s chart: %s", kinds[i].name, why_empty(&kinds[i], results));
             gnuplot_remove(kinds[i].name, folder);
         }
     return true;

@@ -1,4 +1,4 @@
-/* charts.h - the charts of a results file: pareto, utilization, throughput and index. */
+/* charts.h - the charts of a results file. */
 #pragma once
 #include "model/results.h"
 

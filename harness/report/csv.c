@@ -68,3 +68,36 @@ void csv_add_results(GString *out, const struct results *results)
         list_each (const struct row, row, entry->traces)
             add_row(out, entry, row);
 }
+
+static void add_gauge(GString *out, const struct gauge *gauge, bool is_whole)
+{
+    const double *ci = gauge->ci ? (double *)gauge->ci->data : (const double[]){NAN, NAN};
+    const double amounts[] = {gauge->value, ci[0], ci[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+        csv_add_number(out, is_whole ? round(amounts[i]) : amounts[i]);
+    csv_add_whole(out, gauge_count(gauge));
+    csv_add_number(out, gauge->vs_glibc.ratio);
+    csv_add_number(out, gauge->vs_glibc.low);
+    csv_add_number(out, gauge->vs_glibc.high);
+    csv_add_text(out, verdict_words[gauge->vs_glibc.verdict]);
+}
+
+void csv_add_program(GString *out, const struct results *results)
+{
+    static const char *const parts[] = {"",       "_low",       "_high",       "_runs",
+                                        "_ratio", "_ratio_low", "_ratio_high", "_verdict"};
+    g_string_append(out, "allocator,valid,dropped,");
+    for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++)
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+            g_string_append_printf(out, "%s%s,", quantities[quantity].key, parts[i]);
+    g_string_append(out, "failure\n");
+    list_each (const struct entry, entry, results->allocators) {
+        csv_add_text(out, entry->name);
+        csv_add_flag(out, entry->valid);
+        csv_add_flag(out, entry->usage->dropped);
+        for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++)
+            add_gauge(out, &entry->usage->gauges[quantity], quantities[quantity].is_memory);
+        csv_add_text(out, entry->usage->failure);
+        csv_end_row(out);
+    }
+}

@@ -11,3 +11,6 @@ void csv_end_row(GString *out);
 
 /* One row for each allocator and trace. */
 void csv_add_results(GString *out, const struct results *results);
+
+/* For `bench try`: one row for each allocator. */
+void csv_add_program(GString *out, const struct results *results);

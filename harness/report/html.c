@@ -1,4 +1,5 @@
 #include "report/html.h"
+#include "report/form.h"
 #include "report/views.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -18,6 +19,7 @@ static const char head[] =
     "th { border-bottom-color: #888 } .r { text-align: right }\n"
     "img { max-width: 100%; min-width: 34rem; margin: .5rem 0 }\n"
     "pre { background: #fdf3f0; padding: .7rem; white-space: pre-wrap }\n"
+    ".advice { background: #f0f6fd }\n"
     "summary { cursor: pointer; padding: .2rem 0 } .note { color: #555; font-size: 13px; margin: "
     ".2rem 0 }\n"
     "</style>\n<h1>Allocator results</h1>\n";
@@ -32,21 +34,28 @@ static void add_element(GString *out, const char *open, const char *text, const 
 
 static void add_ranking(const struct results *results, GString *out)
 {
-    add_element(out, "<p>", view_heading(results), "</p>");
-    table_as_html(view_ranking(results), out);
-    g_autoptr(GPtrArray) notes = view_notes(results);
+    const struct form *form = form_of(results);
+    g_autoptr(GPtrArray) notes = form->notes(results), tables = g_ptr_array_new();
+    add_element(out, "<p>", form->heading(results), "</p>");
+    if (form->advice) {
+        g_autoptr(GString) advice = g_string_new(NULL);
+        form->advice(results, advice);
+        add_element(out, "<pre class=\"advice\">", advice->str, "</pre>");
+    }
+    form->tables(results, tables);
+    list_each (struct table, table, tables) {
+        if (table->title)
+            add_element(out, "<h2>", table->title, "</h2>");
+        table_as_html(table, out);
+    }
     list_each (const char, sentence, notes)
         add_element(out, "<p class=\"note\">", sentence, "</p>");
-    struct table *latency = view_latency(results);
-    if (latency)
-        table_as_html(latency, g_string_append(out, "<h2>Latency</h2>\n"));
 }
 
 static void add_faults(const struct results *results, GString *out)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
-    list_each (const struct entry, entry, results->allocators)
-        view_faults(entry, faults);
+    form_failures(results, faults);
     if (faults->len)
         add_element(out, "<h2>Faults</h2>\n<pre>", faults->str, "</pre>");
 }
@@ -110,7 +119,8 @@ bool html_write(const struct results *results, const GPtrArray *charts, const ch
     add_faults(results, out);
     if (!add_charts(charts, folder, out, error))
         return false;
-    add_traces(results, out);
+    if (results->traces->len)
+        add_traces(results, out);
     add_machine(results, out);
     g_string_append(out, "</html>\n");
     return output_write(path_join(folder, HTML_FILE), &html_file, out, error);

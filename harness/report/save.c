@@ -1,11 +1,12 @@
 #include "report/save.h"
-#include "report/csv.h"
+#include "report/form.h"
 #include "util/files.h"
 #include <string.h>
 
 const struct output_kind results_file = {"a results file",
                                          "\\{\\s*\"schema\": ?\\d+,\\s*\"version\":"};
-static const struct output_kind csv_file = {"a results.csv", "allocator,trace,bits,valid,"};
+static const struct output_kind csv_file = {"a results.csv",
+                                            "allocator,(trace,bits,valid|valid,dropped),"};
 
 bool save_prepare(const char *folder, GError **error)
 {
@@ -24,7 +25,7 @@ bool save_json(const struct results *results, const char *folder, GError **error
 bool save_results(const struct results *results, const char *folder, GError **error)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
-    csv_add_results(csv, results);
+    form_of(results)->csv(csv, results);
     return save_json(results, folder, error) &&
            output_write(path_join(folder, "results.csv"), &csv_file, csv, error);
 }

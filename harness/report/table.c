@@ -6,7 +6,7 @@
 struct table *table_new_with(const char *align, const char *const *headings)
 {
     struct table *table = g_new(struct table, 1);
-    *table = (struct table){align, g_ptr_array_new()};
+    *table = (struct table){.align = align, .cells = g_ptr_array_new()};
     table_add_row(table, headings);
     return table;
 }

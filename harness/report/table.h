@@ -3,6 +3,7 @@
 #include <glib.h>
 
 struct table {
+    const char *title; /* for a page; or NULL */
     const char *align; /* 'l' or 'r' for each column */
     GPtrArray *cells;  /* row by row, the headings first */
 };

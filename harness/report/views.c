@@ -142,6 +142,7 @@ struct table *view_latency(const struct results *results)
             if (!table)
                 table = table_new("llrrrr", "allocator", "request", "count", "median ns", "99% ns",
                                   "worst ns");
+            table->title = "Latency";
             table_add(table, entry->name, latency->request, text_count((uint64_t)latency->count),
                       text_count((uint64_t)latency->median_ns),
                       text_count((uint64_t)latency->p99_ns),
@@ -254,25 +255,4 @@ void view_faults(const struct entry *entry, GString *out)
             g_string_append_printf(
                 out, "  Also on %s: %s%s\n", row->name, fault_name(row->fault),
                 row->fault->line < 0 ? "" : text_format(" at line %" PRId64, row->fault->line));
-}
-
-void view_as_text(const struct results *results, bool verbose, GString *out)
-{
-    g_autoptr(GPtrArray) ranked = view_ranked(results);
-    g_autoptr(GPtrArray) notes = view_notes(results);
-    g_string_append_printf(out, "%s\n", view_heading(results));
-    list_each (const struct entry, entry, ranked) {
-        if (verbose) {
-            g_string_append_printf(out, "\n%s, %" PRId64 " bit\n", entry->name, entry->bits);
-            table_as_text(view_traces(results, entry), out);
-        }
-        view_faults(entry, out);
-    }
-    table_as_text(view_ranking(results), g_string_append_c(out, '\n'));
-    struct table *latency = view_latency(results);
-    if (latency)
-        table_as_text(latency, g_string_append_c(out, '\n'));
-    g_string_append(out, notes->len ? "\n" : "");
-    list_each (const char, sentence, notes)
-        g_string_append_printf(out, "%s\n", sentence);
 }

@@ -1,4 +1,4 @@
-/* views.h - what the reports show of a run, before it is laid out as text or HTML. */
+/* views.h - what the reports show of a run on traces, before it is laid out as text or HTML. */
 #pragma once
 #include "model/results.h"
 #include "report/table.h"
@@ -26,6 +26,3 @@ void view_fault(const struct fault *fault, GString *out);
 
 /* Appends the entry's first fault in full and the others in a line each; nothing if it has none. */
 void view_faults(const struct entry *entry, GString *out);
-
-/* All of the above as the terminal shows it; the tables of traces only if `verbose`. */
-void view_as_text(const struct results *results, bool verbose, GString *out);

@@ -43,3 +43,10 @@ uint64_t machine_available_bytes(void)
     uint64_t allowed = limit ? g_ascii_strtoull(limit->str, NULL, 10) : 0;
     return allowed ? MIN(bytes, allowed) : bytes;
 }
+
+const char *machine_huge_pages(void)
+{
+    g_autoptr(GString) modes = file_read("/sys/kernel/mm/transparent_hugepage/enabled");
+    g_auto(GStrv) parts = g_strsplit_set(modes ? modes->str : "", "[]", 3);
+    return g_strv_length(parts) == 3 ? text_intern(parts[1]) : NULL;
+}

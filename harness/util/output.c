@@ -124,3 +124,13 @@ void output_remove(const char *path, const struct output_kind *kind)
     if (path_is_file(path) && output_check(path, kind, NULL))
         unlink(path);
 }
+
+void output_spare_arguments(char *const *argv)
+{
+    output_spare("/dev/stdin");
+    for (; *argv; argv++) {
+        output_spare(*argv);
+        if (strchr(*argv, '='))
+            output_spare(strchr(*argv, '=') + 1);
+    }
+}

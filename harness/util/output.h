@@ -12,6 +12,9 @@ struct output_kind {
 /* Marks a file as an input, by whatever name or link it is reached later. Readers call this. */
 void output_spare(const char *path);
 
+/* The same for all that a user's command may read: its input, and files among its arguments. */
+void output_spare_arguments(char *const *argv);
+
 /* Whether the file is there and begins as our files of this kind do, compressed or not. */
 bool output_is_ours(const char *path, const struct output_kind *kind);
 

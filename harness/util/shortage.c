@@ -127,8 +127,16 @@ static void on_glib_error(const char *domain, GLogLevelFlags level, const char *
 /* Unlike SIG_IGN, a handler does not pass to the programs that we start. */
 static void carry_on(int number) { (void)number; }
 
+static struct rlimit users_files;
+
 void shortage_watch(void)
 {
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     signal(SIGXFSZ, carry_on);
+    getrlimit(RLIMIT_NOFILE, &users_files);
+    struct rlimit files = users_files; /* every loaded trace holds one */
+    files.rlim_cur = CLAMP(16384, files.rlim_cur, files.rlim_max);
+    setrlimit(RLIMIT_NOFILE, &files);
 }
+
+void shortage_restore_limits(void) { setrlimit(RLIMIT_NOFILE, &users_files); }

@@ -4,8 +4,11 @@
 #include <stdbool.h>
 
 /* Call first. From then on, a failed allocation ends the program with such a message, and a write
- * past `ulimit -f` fails instead of killing it. */
+ * past `ulimit -f` fails instead of killing it. It also raises the limit on open files. */
 void shortage_watch(void);
+
+/* Undoes that raise, for a user's program to inherit. */
+void shortage_restore_limits(void);
 
 /* What an errno means, then what to do: `remedy` (which may be NULL), unless it is a shortage. */
 const char *shortage_explain(int number, const char *remedy);

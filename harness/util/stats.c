@@ -43,10 +43,15 @@ double stats_t_quantile(double confidence, unsigned degrees)
     return sqrt(degrees) * tan(low);
 }
 
-struct estimate stats_estimate(const double *values, size_t count, double confidence)
+/* The logarithms of some values, with those beyond the trimming drawn in to its edge. */
+struct trimmed {
+    double mean;    /* geometric, of those that are kept */
+    double squares; /* the sum of their squared deviations */
+    double kept;
+};
+
+static struct trimmed trim(const double *values, size_t count)
 {
-    if (count < 2)
-        return (struct estimate){count ? values[0] : NAN, NAN};
     g_autofree double *sorted = sorted_copy(values, count);
     size_t cut = count < 6 ? 0 : count / 5, kept = count - 2 * cut;
     double trimmed = 0, sum = 0, squares = 0, origin = sorted[count / 2];
@@ -56,8 +61,31 @@ struct estimate stats_estimate(const double *values, size_t count, double confid
         sum += x;
         squares += x * x;
     }
-    double deviation = fmax(squares - sum * sum / (double)count, 0);
-    double error = sqrt(deviation / (double)(kept * (kept - 1)));
-    return (struct estimate){origin * exp(trimmed),
-                             exp(stats_t_quantile(confidence, (unsigned)kept - 1) * error)};
+    return (struct trimmed){origin * exp(trimmed), fmax(squares - sum * sum / (double)count, 0),
+                            (double)kept};
+}
+
+struct estimate stats_estimate(const double *values, size_t count, double confidence)
+{
+    if (count < 2)
+        return (struct estimate){count ? values[0] : NAN, NAN};
+    struct trimmed all = trim(values, count);
+    double error = sqrt(all.squares / (all.kept * (all.kept - 1)));
+    return (struct estimate){all.mean,
+                             exp(stats_t_quantile(confidence, (unsigned)all.kept - 1) * error)};
+}
+
+struct estimate stats_ratio(const double *old, size_t old_count, const double *new,
+                            size_t new_count, double confidence)
+{
+    if (!old_count || !new_count)
+        return (struct estimate){NAN, NAN};
+    struct trimmed before = trim(old, old_count), after = trim(new, new_count);
+    if (old_count < 2 || new_count < 2)
+        return (struct estimate){after.mean / before.mean, NAN};
+    double degrees = before.kept + after.kept - 2;
+    double error =
+        sqrt((before.squares + after.squares) / degrees * (1 / before.kept + 1 / after.kept));
+    return (struct estimate){after.mean / before.mean,
+                             exp(stats_t_quantile(confidence, (unsigned)degrees) * error)};
 }

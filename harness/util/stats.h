@@ -17,3 +17,7 @@ struct estimate {
 /* The geometric mean of positive values, less the highest and lowest fifth, so that a disturbed
  * round or two count for nothing. The interval is Tukey and McLaughlin's for a trimmed mean. */
 struct estimate stats_estimate(const double *values, size_t count, double confidence);
+
+/* The ratio of two such means, new over old, from samples that are not paired. */
+struct estimate stats_ratio(const double *old, size_t old_count, const double *new,
+                            size_t new_count, double confidence);

@@ -1,15 +1,11 @@
-#define MM_BOOL_INTERFACE /* every edition's memlib is a subset of this one */
 #include "worker/heap.h"
 #include "worker/fault.h"
+#include "worker/memlib.h"
 #include <errno.h>
-#include <memlib.h>
-#include <stdio.h>
+
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-
-#define EXPORT __attribute__((visibility("default")))
-#define ALIAS(name) __attribute__((visibility("default"), alias(#name)))
 
 /* The heap starts on a huge page. The margin around it is mapped, as it is around mdriver's heap,
  * which comes from malloc: some allocators read just outside. */
@@ -127,45 +123,7 @@ EXPORT void mem_init(void)
     mem_reset_brk();
 }
 
-EXPORT void mem_deinit(void) {}
-
 EXPORT void *mem_heap_lo(void) { return base; }
-EXPORT void *mem_heap_hi(void) { return base + bytes - 1; }
 EXPORT size_t mem_heapsize(void) { return bytes; }
-EXPORT size_t mem_pagesize(void) { return (size_t)getpagesize(); }
-EXPORT void *mem_memset(void *to, int value, size_t length) { return memset(to, value, length); }
-
-/* The courses' versions copy upward, which allocators rely on to move a payload down. */
-EXPORT void *mem_memcpy(void *to, const void *from, size_t length)
-{
-    return memmove(to, from, length);
-}
-
-EXPORT uint64_t mem_read(const void *from, size_t length)
-{
-    uint64_t value = 0;
-    memcpy(&value, from, length < sizeof value ? length : sizeof value);
-    return value;
-}
-
-EXPORT void mem_write(void *to, uint64_t value, size_t length)
-{
-    memcpy(to, &value, length < sizeof value ? length : sizeof value);
-}
-
-EXPORT void hprobe(void *start, int offset, size_t length)
-{
-    const unsigned char *first = (unsigned char *)start + offset;
-    printf("%zu bytes at %p: 0x", length, (const void *)first);
-    while (length--)
-        printf("%02x", first[length]);
-    putchar('\n');
-}
 
 ALIAS(mem_sbrk) void *mm_sbrk(intptr_t increment);
-ALIAS(mem_heap_lo) void *mm_heap_lo(void);
-ALIAS(mem_heap_hi) void *mm_heap_hi(void);
-ALIAS(mem_heapsize) size_t mm_heapsize(void);
-ALIAS(mem_pagesize) size_t mm_pagesize(void);
-ALIAS(mem_memcpy) void *mm_memcpy(void *to, const void *from, size_t length);
-ALIAS(mem_memset) void *mm_memset(void *to, int value, size_t length);

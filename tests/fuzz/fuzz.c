@@ -3,8 +3,7 @@
  */
 #include "model/read.h"
 #include "report/changes_view.h"
-#include "report/csv.h"
-#include "report/views.h"
+#include "report/form.h"
 #include "trace/import.h"
 #include "trace/read.h"
 #include "trace/write.h"
@@ -21,8 +20,8 @@ static const char *as_file(int fd, const void *bytes, size_t length)
 static void use_results(const struct results *results)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    view_as_text(results, true, out);
-    csv_add_results(out, results);
+    form_as_text(results, true, out);
+    form_of(results)->csv(out, results);
     g_autoptr(Changes) changes =
         changes_between_runs(results, results, (struct rules){RULES_GATE, 0.05, 2});
     changes_as_markdown(changes, out);

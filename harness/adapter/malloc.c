@@ -1,0 +1,200 @@
+/* malloc.c - the C library's interface, under one lock. */
+#include "adapter/adapter.h"
+#include <elf.h>
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/single_threaded.h>
+#include <unistd.h>
+
+/* By this note, `bench try -o` knows a library that it may replace. */
+#define MARK "bench adapter"
+__attribute__((used, section(".note.bench"), aligned(4))) static const struct {
+    Elf64_Nhdr header;
+    char name[16];
+} mark = {{sizeof MARK, 0, 1}, MARK};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static __thread __attribute__((tls_model("initial-exec"))) struct {
+    bool is_inside;  /* the allocator: it has called printf, say, which allocates */
+    bool is_forking; /* it has the lock, and other fork handlers may allocate */
+    bool has_locked;
+} self;
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&lock);
+    self.is_forking = true;
+}
+
+static void after_fork(void)
+{
+    self.is_forking = false;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+static inline void enter(void)
+{
+    self.has_locked = !__libc_single_threaded && !self.is_forking;
+    if (self.has_locked)
+        pthread_mutex_lock(&lock);
+    self.is_inside = true;
+}
+
+static inline void leave(void)
+{
+    self.is_inside = false;
+    if (self.has_locked)
+        pthread_mutex_unlock(&lock);
+}
+
+static inline bool is_allocators(const void *block)
+{
+    return (uintptr_t)block - (uintptr_t)adapter_heap.base < adapter_heap.limit;
+}
+
+/* What the allocator itself asks for is never freed. Each block follows its size. */
+static void *allocate_aside(size_t alignment, size_t size)
+{
+    static char room[256 << 10];
+    static size_t used;
+    size_t start = used + sizeof size;
+    start += -((uintptr_t)room + start) & (alignment - 1);
+    if (start + size > sizeof room)
+        return NULL;
+    used = start + size;
+    memcpy(room + start - sizeof size, &size, sizeof size);
+    return room + start;
+}
+
+static inline void *or_no_memory(void *block)
+{
+    if (!block)
+        errno = ENOMEM;
+    return block;
+}
+
+/* A replay has already shown that mm_init succeeds. */
+__attribute__((cold)) static bool start(void)
+{
+    if (!adapter_map_heap())
+        return false;
+    mm_init(NULL);
+    return true;
+}
+
+static inline void *allocate(size_t alignment, size_t size)
+{
+    if (size > ADAPTER_MAX_BYTES || alignment > ADAPTER_MAX_BYTES - size)
+        return or_no_memory(NULL);
+    if (self.is_inside)
+        return or_no_memory(allocate_aside(alignment, size));
+    enter();
+    void *block =
+        adapter_heap.base || start() ? adapter_allocate(alignment, size ? size : 1) : NULL;
+    leave();
+    return or_no_memory(block);
+}
+
+void *malloc(size_t size) { return allocate(ADAPTER_ALIGNMENT, size); }
+
+void free(void *ptr)
+{
+    if (!is_allocators(ptr) || self.is_inside)
+        return;
+    enter();
+    adapter_release(ptr);
+    leave();
+}
+
+size_t malloc_usable_size(void *ptr)
+{
+    if (!is_allocators(ptr))
+        return ptr ? ((size_t *)ptr)[-1] : 0;
+    if (self.is_inside)
+        return adapter_size(ptr);
+    enter();
+    size_t size = adapter_size(ptr);
+    leave();
+    return size;
+}
+
+static size_t product(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
+}
+
+void *calloc(size_t nmemb, size_t size)
+{
+    char *block = malloc(product(nmemb, size));
+    if (block)
+        adapter_zero(block, nmemb * size);
+    return block;
+}
+
+static void *move(void *block, size_t size)
+{
+    void *moved = malloc(size);
+    if (moved && block) {
+        size_t old_size = malloc_usable_size(block);
+        memcpy(moved, block, old_size < size ? old_size : size);
+        free(block);
+    }
+    return moved;
+}
+
+void *realloc(void *ptr, size_t size)
+{
+    if (ptr && !size) {
+        free(ptr);
+        return NULL;
+    }
+    if (!is_allocators(ptr) || self.is_inside || size > ADAPTER_MAX_BYTES ||
+        !adapter_can_resize(ptr))
+        return move(ptr, size);
+    enter();
+    void *block = adapter_resize(ptr, size);
+    leave();
+    return or_no_memory(block);
+}
+
+void *reallocarray(void *ptr, size_t nmemb, size_t size)
+{
+    return realloc(ptr, product(nmemb, size));
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    size_t power = ADAPTER_ALIGNMENT;
+    while (power < alignment && power < ADAPTER_MAX_BYTES)
+        power *= 2;
+    return allocate(power, size);
+}
+
+int posix_memalign(void **memptr, size_t alignment, size_t size)
+{
+    if (alignment < sizeof(void *) || alignment & (alignment - 1))
+        return EINVAL;
+    void *block = memalign(alignment, size);
+    if (block)
+        *memptr = block;
+    return block ? 0 : ENOMEM;
+}
+
+void *aligned_alloc(size_t alignment, size_t size) { return memalign(alignment, size); }
+void *valloc(size_t size) { return memalign((size_t)getpagesize(), size); }
+
+void *pvalloc(size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    return valloc(size > ADAPTER_MAX_BYTES ? size : (size + page - 1) / page * page);
+}

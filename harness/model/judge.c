@@ -1,0 +1,134 @@
+#include "model/judge.h"
+#include "util/list.h"
+#include <math.h>
+
+/* The chance of any false verdict in a whole table is shared among its rows and figures, the two
+ * estimates of each, and the times at which a run may stop. Those overlap, and so count as fewer.
+ */
+#define RISK 0.05
+enum { ESTIMATES = 2, STOPS = 5 };
+
+/* Memory within this factor of the least is no reason to choose a slower row. */
+#define CLOSE 1.03
+
+static double confidence(const struct results *results)
+{
+    double rivals = MAX(results->allocators->len - 1, 1);
+    return 1 - RISK / (rivals * QUANTITIES * ESTIMATES * (results->program->runs > 0 ? 1 : STOPS));
+}
+
+struct difference judge_ratio(enum quantity quantity, double old, struct estimate ratio,
+                              double least_share)
+{
+    struct difference difference = {ratio.value, ratio.value / ratio.factor,
+                                    ratio.value * ratio.factor, VERDICT_UNCLEAR};
+    double change = fabs(ratio.value - 1);
+    if (isnan(ratio.value))
+        difference.verdict = VERDICT_NONE;
+    else if (change > least_share && change * old > quantities[quantity].least_amount &&
+             (difference.low > 1 || difference.high < 1))
+        difference.verdict = ratio.value > 1 ? VERDICT_WORSE : VERDICT_BETTER;
+    return difference;
+}
+
+/* Pairing by round cancels a drifting machine, but costs half the degrees of freedom. The narrower
+ * estimate stands. */
+static struct difference judge_rows(const struct results *results, const struct entry *old,
+                                    const struct entry *new, enum quantity quantity)
+{
+    const struct gauge *before = gauge_of(old, quantity), *after = gauge_of(new, quantity);
+    guint count = MIN(gauge_count(before), gauge_count(after));
+    if (!count || old == new)
+        return (struct difference){NAN, NAN, NAN, VERDICT_NONE};
+    const double *olds = (double *)before->samples->data, *news = (double *)after->samples->data;
+    g_autofree double *ratios = g_new(double, count);
+    for (guint i = 0; i < count; i++)
+        ratios[i] = news[i] / olds[i];
+    struct estimate paired = stats_estimate(ratios, count, confidence(results));
+    struct estimate apart = stats_ratio(olds, count, news, count, confidence(results));
+    return judge_ratio(quantity, before->value, paired.factor < apart.factor ? paired : apart,
+                       quantities[quantity].least_share);
+}
+
+static void summarize(struct gauge *gauge)
+{
+    guint count = gauge_count(gauge);
+    struct estimate estimate =
+        stats_estimate(count ? (double *)gauge->samples->data : NULL, count, 0.95);
+    gauge->value = estimate.value;
+    g_clear_pointer(&gauge->ci, g_array_unref);
+    if (!isfinite(estimate.factor))
+        return;
+    double ends[] = {estimate.value / estimate.factor, estimate.value * estimate.factor};
+    gauge->ci = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *ends), ends, 2);
+}
+
+enum quantity judge_speed_quantity(const struct program *program)
+{
+    return program->load ? WALL_TIME : CPU_TIME;
+}
+
+static double value_of(const struct entry *entry, enum quantity quantity)
+{
+    return entry ? gauge_of(entry, quantity)->value : INFINITY;
+}
+
+static bool is_running(const struct entry *entry, enum quantity quantity)
+{
+    return entry->valid && !entry->usage->dropped && gauge_count(gauge_of(entry, quantity));
+}
+
+static bool beats_glibc(const struct entry *entry, enum quantity quantity)
+{
+    return is_running(entry, quantity) &&
+           gauge_of(entry, quantity)->vs_glibc.verdict == VERDICT_BETTER;
+}
+
+static const struct entry *best(const struct results *results, enum quantity quantity,
+                                bool (*qualifies)(const struct entry *, enum quantity))
+{
+    const struct entry *least = NULL;
+    list_each (const struct entry, entry, results->allocators)
+        if (qualifies(entry, quantity) && value_of(entry, quantity) < value_of(least, quantity))
+            least = entry;
+    double close = quantities[quantity].is_memory ? CLOSE * value_of(least, quantity) : 0;
+    enum quantity speed = judge_speed_quantity(results->program);
+    list_each (const struct entry, entry, results->allocators)
+        if (qualifies(entry, quantity) && value_of(entry, quantity) <= close &&
+            value_of(entry, speed) < value_of(least, speed))
+            least = entry;
+    return least;
+}
+
+const struct entry *judge_leader(const struct results *results, enum quantity quantity)
+{
+    return best(results, quantity, is_running);
+}
+
+/* Each aim has a main quantity, and another for when no row wins on that. */
+static enum quantity aim(const struct results *results, bool for_memory, bool is_main)
+{
+    if (for_memory)
+        return is_main ? PEAK_MEMORY : MEAN_MEMORY;
+    return (judge_speed_quantity(results->program) == CPU_TIME) == is_main ? CPU_TIME : WALL_TIME;
+}
+
+static const char *choose(const struct results *results, bool for_memory)
+{
+    const struct entry *entry = best(results, aim(results, for_memory, true), beats_glibc);
+    entry = entry ? entry : best(results, aim(results, for_memory, false), beats_glibc);
+    return entry ? entry->name : NULL;
+}
+
+void judge_results(struct results *results)
+{
+    const struct entry *glibc = results->allocators->pdata[0];
+    list_each (struct entry, entry, results->allocators)
+        for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
+            struct gauge *gauge = &entry->usage->gauges[quantity];
+            summarize(gauge);
+            gauge->vs_glibc = judge_rows(results, glibc, entry, quantity);
+        }
+    results->program->smallest = choose(results, true);
+    results->program->fastest = choose(results, false);
+}

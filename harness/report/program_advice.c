@@ -1,0 +1,78 @@
+/* What to use, in a sentence for memory and one for speed. */
+#include "model/judge.h"
+#include "report/program_view.h"
+#include "util/list.h"
+#include "util/text.h"
+#include <math.h>
+
+/* Adds "12% less CPU time" to a list of such phrases. */
+static void add_phrase(GPtrArray *phrases, enum quantity quantity, double ratio)
+{
+    const char *noun = quantities[quantity].noun;
+    list_add(phrases, ratio >= 2 ? text_format("%.1f times the %s", ratio, noun)
+                                 : text_format("%.0f%% %s %s", 100 * fabs(ratio - 1),
+                                               ratio < 1 ? "less" : "more", noun));
+}
+
+static const char *join(const GPtrArray *phrases)
+{
+    const char *text = "";
+    for (guint i = 0; i < phrases->len; i++)
+        text = text_format("%s%s%s", text,
+                           !i                      ? ""
+                           : i + 1 == phrases->len ? " and "
+                                                   : ", ",
+                           (const char *)phrases->pdata[i]);
+    return text;
+}
+
+/* Every clear loss is named, so that no row is recommended for its CPU time while it waits. */
+static void recommend(const struct results *results, const struct entry *entry, const char *aim,
+                      GString *out)
+{
+    g_autoptr(GPtrArray) gains = g_ptr_array_new(), losses = g_ptr_array_new();
+    for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
+        const struct difference *difference = &gauge_of(entry, quantity)->vs_glibc;
+        bool adds_nothing = quantity == MEAN_MEMORY &&
+                            difference->verdict == gauge_of(entry, PEAK_MEMORY)->vs_glibc.verdict;
+        if (!adds_nothing &&
+            (difference->verdict == VERDICT_BETTER || difference->verdict == VERDICT_WORSE))
+            add_phrase(difference->verdict == VERDICT_BETTER ? gains : losses, quantity,
+                       difference->ratio);
+    }
+    g_string_append_printf(out, "%s %s: on %s it takes %s than glibc%s%s.\n  %s\n", aim,
+                           entry->name, text_counted((uint64_t)results->program->cores, "core"),
+                           join(gains), losses->len ? ", but " : "", join(losses),
+                           entry->usage->use ? entry->usage->use : "");
+}
+
+static bool is_measured(const struct entry *entry)
+{
+    return entry->valid && gauge_count(gauge_of(entry, WALL_TIME)) > 1;
+}
+
+void program_advice(const struct results *results, GString *out)
+{
+    const struct program *program = results->program;
+    const struct entry *smallest =
+        program->smallest ? results_find(results, program->smallest) : NULL;
+    const struct entry *fastest = program->fastest ? results_find(results, program->fastest) : NULL;
+    const struct entry *glibc = results->allocators->pdata[0];
+    if (smallest)
+        recommend(results, smallest, smallest == fastest || !fastest ? "Use" : "For memory, use",
+                  out);
+    if (fastest && fastest != smallest)
+        recommend(results, fastest, smallest ? "For speed, use" : "Use", out);
+    if (smallest || fastest)
+        return;
+    guint rivals = 0;
+    list_each (const struct entry, entry, results->allocators)
+        rivals += entry != glibc && is_measured(entry);
+    if (!rivals || program->interrupted) {
+        g_string_append(out, "There is too little here to choose an allocator by.\n");
+        return;
+    }
+    g_string_append_printf(out, "Use glibc: on %s, no other is clearly smaller or faster.\n  %s\n",
+                           text_counted((uint64_t)program->cores, "core"),
+                           glibc->usage->use ? glibc->usage->use : "");
+}
