@@ -6,7 +6,7 @@
  * estimates of each, and the times at which a run may stop. Those overlap, and so count as fewer.
  */
 #define RISK 0.05
-enum { ESTIMATES = 2, STOPS = 5 };
+enum { ESTIMATES = 2, STOPS = 6 };
 
 /* Memory within this factor of the least is no reason to choose a slower row. */
 #define CLOSE 1.03

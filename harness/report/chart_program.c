@@ -6,7 +6,7 @@
 #include "util/text.h"
 #include <math.h>
 
-enum { LEFT = 72, RIGHT = 30, FOOT = 52, LABEL_HEIGHT = 14, NAME_WIDTH = 440, COMMAND_WIDTH = 520 };
+enum { LEFT = 72, RIGHT = 30, FOOT = 52, LABEL_HEIGHT = 14, NAME_WIDTH = 580, COMMAND_WIDTH = 520 };
 #define MIB 1048576.0
 
 /* Black for glibc, Okabe and Ito's colours, and then hues that keep apart by the golden ratio. */
@@ -130,18 +130,29 @@ static void choose_ranges(const struct chart *chart, struct plot *plot)
     plot->high = (struct point){high.x + pad.x, high.y + pad.y};
 }
 
+static struct point pixel_of(const struct plot *plot, double secs, double mib)
+{
+    return (struct point){(secs - plot->low.x) / (plot->high.x - plot->low.x) * plot->width,
+                          (plot->high.y - mib) / (plot->high.y - plot->low.y) * plot->height};
+}
+
 static bool place_labels(const struct chart *chart, const struct plot *plot, struct label *labels)
 {
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct segment));
     for (guint i = 0; i < chart->series->len; i++) {
         const struct series *series = chart->series->pdata[i];
         struct point value = value_of(series);
-        labels[i] = (struct label){
-            .point = {(value.x - plot->low.x) / (plot->high.x - plot->low.x) * plot->width,
-                      (plot->high.y - value.y) / (plot->high.y - plot->low.y) * plot->height},
-            .width = label_width(series->label, PAGE_FONT) + 2 * PAGE_LABEL_PAD,
-            .height = LABEL_HEIGHT};
+        labels[i] =
+            (struct label){.point = pixel_of(plot, value.x, value.y),
+                           .width = label_width(series->label, PAGE_FONT) + 2 * PAGE_LABEL_PAD,
+                           .height = LABEL_HEIGHT};
+        const struct segment whiskers[] = {
+            {pixel_of(plot, end_of(series, CPU_TIME, 0), value.y),
+             pixel_of(plot, end_of(series, CPU_TIME, 1), value.y)},
+            {pixel_of(plot, value.x, end_of(series, PEAK_MEMORY, 0)),
+             pixel_of(plot, value.x, end_of(series, PEAK_MEMORY, 1))}};
+        g_array_append_vals(lines, whiskers, 2);
     }
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct segment));
     return labels_place(labels, chart->series->len,
                         (struct box){2, 2, plot->width - 2, plot->height - 2}, lines);
 }

@@ -51,6 +51,20 @@ static bool is_measured(const struct entry *entry)
     return entry->valid && gauge_count(gauge_of(entry, WALL_TIME)) > 1;
 }
 
+/* The first row that may still be a tenth smaller or faster than glibc; or NULL. */
+static const struct entry *find_doubt(const struct results *results)
+{
+    const enum quantity aims[] = {PEAK_MEMORY, judge_speed_quantity(results->program)};
+    list_each (const struct entry, entry, results->allocators)
+        for (size_t i = 0; i < G_N_ELEMENTS(aims); i++) {
+            const struct difference *difference = &gauge_of(entry, aims[i])->vs_glibc;
+            if (!entry->usage->dropped && difference->verdict == VERDICT_UNCLEAR &&
+                difference->low < 0.9 && difference->high > 1)
+                return entry;
+        }
+    return NULL;
+}
+
 void program_advice(const struct results *results, GString *out)
 {
     const struct program *program = results->program;
@@ -72,7 +86,12 @@ void program_advice(const struct results *results, GString *out)
         g_string_append(out, "There is too little here to choose an allocator by.\n");
         return;
     }
-    g_string_append_printf(out, "Use glibc: on %s, no other is clearly smaller or faster.\n  %s\n",
+    const struct entry *doubt = find_doubt(results);
+    g_string_append_printf(out,
+                           "Use glibc: on %s, no other is clearly smaller or faster.%s\n  %s\n",
                            text_counted((uint64_t)program->cores, "core"),
+                           doubt ? text_format(" With a higher %s, %s might be.",
+                                               program->runs > 0 ? "--runs" : "--time", doubt->name)
+                                 : "",
                            glibc->usage->use ? glibc->usage->use : "");
 }

@@ -27,7 +27,8 @@ static struct fault *find_fault(const struct plugin *plugin, int64_t alignment)
     return g_steal_pointer(&replay.fault);
 }
 
-static bool needs_32_bits(const struct plugin *plugin)
+/* It gets much further at 32 bit, whatever other bugs it has. */
+static bool needs_32_bits(const struct plugin *plugin, const struct fault *at_64)
 {
     g_autoptr(Plugin) narrow = plugin_copy(plugin);
     narrow->bits = 32;
@@ -35,7 +36,8 @@ static bool needs_32_bits(const struct plugin *plugin)
     if (!lab_require_word_size(32, NULL) || !plugin_build(narrow, edition_default(), NULL))
         return false;
     g_autoptr(Fault) fault = find_fault(narrow, BUNDLED_ALIGNMENT);
-    return !fault;
+    return !fault || fault->op > 4 * (at_64->op + 1) ||
+           (fault_is_everywhere(at_64) && !fault_is_everywhere(fault));
 }
 
 static enum adapter choose_adapter(const struct plugin *plugin)
@@ -55,7 +57,7 @@ const char *adapt(const struct plugin *plugin, struct usage *usage, GError **err
         return NULL;
     }
     g_autoptr(Fault) fault = find_fault(plugin, BUNDLED_ALIGNMENT);
-    if (fault && needs_32_bits(plugin)) {
+    if (fault && needs_32_bits(plugin, fault)) {
         error_set(
             error,
             "%s works only at 32 bit, and cannot serve a 64-bit program; `bench %s --bits 64` "

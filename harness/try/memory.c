@@ -7,6 +7,7 @@ enum {
     FEW_PROCESSES = 8,
     REST_FACTOR = 5, /* between samples of several processes, as a multiple of one's cost */
     SPARE_NS = 50000000,
+    LONGEST_STOP_NS = 50000,
 };
 
 struct member {
@@ -19,8 +20,8 @@ struct memory {
     bool is_closed;
     int64_t exact_bytes, exact_peak_bytes;
     uint64_t start_ns, due_ns, sampled_ns;
-    uint64_t
-        held_ns; /* the program stood still for our exact readings; its clock leaves that out */
+    uint64_t held_ns; /* the program stood still for us; its clock leaves that out */
+    uint64_t stopped_ns, least_gap_ns; /* the latest stop, and the least time between two */
     uint64_t last_ns;
     int64_t last_bytes;
     double area;
@@ -31,7 +32,8 @@ struct memory *memory_new(struct memory_account *account)
     struct memory *memory = g_new(struct memory, 1);
     *memory = (struct memory){.account = account,
                               .members = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                              .start_ns = clock_now_ns()};
+                              .start_ns = clock_now_ns(),
+                              .least_gap_ns = LONGEST_STOP_NS};
     account->step_ns = MEMORY_TICK_NS / 8;
     return memory;
 }
@@ -55,6 +57,7 @@ static void add_point(struct memory_account *account, uint64_t ns, int64_t bytes
 static void record(struct memory *memory, int64_t bytes)
 {
     uint64_t ns = clock_now_ns() - memory->start_ns - memory->held_ns;
+    ns = MAX(ns, memory->last_ns);
     memory->area += (double)(memory->last_bytes + bytes) / 2 * (double)(ns - memory->last_ns);
     memory->last_ns = ns;
     memory->last_bytes = bytes;
@@ -107,7 +110,8 @@ static void hold_and_read(struct memory *memory)
 {
     uint64_t start_ns = clock_now_ns();
     int64_t bytes = read_exactly(memory);
-    memory->held_ns += clock_now_ns() - start_ns;
+    memory->stopped_ns = clock_now_ns();
+    memory->held_ns += memory->stopped_ns - start_ns;
     record_peak(memory, bytes);
 }
 
@@ -133,11 +137,23 @@ void memory_forget(struct memory *memory, pid_t process)
     g_hash_table_remove(memory->members, GINT_TO_POINTER(process));
 }
 
+/* A stop takes about twice the shortest time from one to the next. Some allocators make so many
+ * that they would stretch a part of the run several times over. */
+static void discount_stop(struct memory *memory)
+{
+    uint64_t now_ns = clock_now_ns(), gap_ns = now_ns - memory->stopped_ns;
+    memory->least_gap_ns = MIN(memory->least_gap_ns, gap_ns);
+    if (gap_ns < 2 * LONGEST_STOP_NS)
+        memory->held_ns += MIN(gap_ns, 2 * memory->least_gap_ns);
+    memory->stopped_ns = now_ns;
+}
+
 void memory_before_release(struct memory *memory, struct vitals vitals)
 {
     struct member *member = g_hash_table_lookup(memory->members, GINT_TO_POINTER(vitals.process));
     if (!member || memory->is_closed)
         return;
+    discount_stop(memory);
     member->counted_bytes = vitals.bytes;
     int64_t bytes = estimate(memory, vitals.process), known = memory->exact_peak_bytes;
     bool is_alone = member_count(memory) == 1;

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Stopping at any round that looks good would find differences that are not there. */
-static const unsigned stops[] = {3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200};
+static const unsigned stops[] = {3, 5, 8, 12, 18, 27, 40, 60, 90, 135, 200, 300, 450, 700, 1000};
 
 /* No difference is worth more runs to find once the interval is within this of 1. */
 static const double narrow[QUANTITIES] = {

@@ -25,7 +25,7 @@ static void *count(void *block, size_t size)
 
 #define NEXT(name)                                                                                 \
     static __typeof__(name) *next;                                                                 \
-    next = next ? next : dlsym(RTLD_NEXT, #name)
+    next = next ? next : (__typeof__(next))dlsym(RTLD_NEXT, #name)
 
 void *malloc(size_t size)
 {
