@@ -145,6 +145,15 @@ TEST(a_program_that_the_allocator_cannot_serve_is_refused)
     expect_refusal("-- ./tried", "tried is a 32-bit program");
 }
 
+TEST(a_setgid_program_is_refused)
+{
+    build("");
+    need_command("other=$(test $(id -u) = 0 && echo 12345 || id -G | cut -s -d' ' -f2); chgrp "
+                 "\"$other\" tried && test -n \"$other\"");
+    run(0, "chmod g+s tried");
+    expect_refusal("-- ./tried", "tried is setuid or has other privileges");
+}
+
 TEST(glibc_is_glibc_in_a_program_linked_to_another_allocator)
 {
     run(0, "cc -w -shared -fPIC $FIXTURES/bump.c -o libbump.so");

@@ -105,18 +105,26 @@ const struct entry *judge_leader(const struct results *results, enum quantity qu
     return best(results, quantity, is_running);
 }
 
-/* Each aim has a main quantity, and another for when no row wins on that. */
-static enum quantity aim(const struct results *results, bool for_memory, bool is_main)
+static bool beats_without_waiting(const struct entry *entry, enum quantity quantity)
 {
-    if (for_memory)
-        return is_main ? PEAK_MEMORY : MEAN_MEMORY;
-    return (judge_speed_quantity(results->program) == CPU_TIME) == is_main ? CPU_TIME : WALL_TIME;
+    return beats_glibc(entry, quantity) &&
+           gauge_of(entry, WALL_TIME)->vs_glibc.verdict != VERDICT_WORSE;
 }
 
-static const char *choose(const struct results *results, bool for_memory)
+static const char *choose_smallest(const struct results *results)
 {
-    const struct entry *entry = best(results, aim(results, for_memory, true), beats_glibc);
-    entry = entry ? entry : best(results, aim(results, for_memory, false), beats_glibc);
+    const struct entry *entry = best(results, PEAK_MEMORY, beats_glibc);
+    entry = entry ? entry : best(results, MEAN_MEMORY, beats_glibc);
+    return entry ? entry->name : NULL;
+}
+
+static const char *choose_fastest(const struct results *results)
+{
+    const struct entry *entry =
+        best(results, judge_speed_quantity(results->program), beats_without_waiting);
+    entry = entry ? entry : best(results, WALL_TIME, beats_glibc);
+    entry = entry ? entry : best(results, CPU_TIME, beats_without_waiting);
+    entry = entry ? entry : best(results, CPU_TIME, beats_glibc);
     return entry ? entry->name : NULL;
 }
 
@@ -129,6 +137,6 @@ void judge_results(struct results *results)
             summarize(gauge);
             gauge->vs_glibc = judge_rows(results, glibc, entry, quantity);
         }
-    results->program->smallest = choose(results, true);
-    results->program->fastest = choose(results, false);
+    results->program->smallest = choose_smallest(results);
+    results->program->fastest = choose_fastest(results);
 }

@@ -76,7 +76,12 @@ void program_advice(const struct results *results, GString *out)
         recommend(results, smallest, smallest == fastest || !fastest ? "Use" : "For memory, use",
                   out);
     if (fastest && fastest != smallest)
-        recommend(results, fastest, smallest ? "For speed, use" : "Use", out);
+        recommend(results, fastest,
+                  gauge_of(fastest, WALL_TIME)->vs_glibc.verdict == VERDICT_WORSE
+                      ? "For CPU time alone, use"
+                  : smallest ? "For speed, use"
+                             : "Use",
+                  out);
     if (smallest || fastest)
         return;
     guint rivals = 0;

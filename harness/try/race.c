@@ -73,7 +73,7 @@ static double noise(const struct results *results, enum quantity quantity)
         }
     }
     if (!steps->len)
-        return quantities[quantity].is_memory ? 0.06 : 0.2;
+        return quantities[quantity].is_memory ? 0.06 : 0.25;
     return stats_median((double *)steps->data, steps->len);
 }
 
@@ -87,13 +87,13 @@ static bool may_win(const struct results *results, const struct entry *entry,
 
 void race_drop(struct results *results, unsigned rounds_done)
 {
-    const enum quantity aims[] = {PEAK_MEMORY, MEAN_MEMORY, judge_speed_quantity(results->program)};
+
     g_autoptr(GPtrArray) behind = g_ptr_array_new();
     list_each (const struct entry, entry, results->allocators) {
         bool stays = entry == results->allocators->pdata[0] || !race_has(entry);
-        for (size_t i = 0; i < G_N_ELEMENTS(aims) && !stays; i++)
-            stays = may_win(results, entry, aims[i],
-                            exp(1.5 * noise(results, aims[i]) * sqrt(2.0 / rounds_done)));
+        for (enum quantity quantity = 0; quantity < QUANTITIES && !stays; quantity++)
+            stays = may_win(results, entry, quantity,
+                            exp(1.5 * noise(results, quantity) * sqrt(2.0 / rounds_done)));
         list_add(behind, stays ? NULL : entry);
     }
     list_each (struct entry, entry, behind)

@@ -5,6 +5,9 @@
 #include "util/list.h"
 #include <gnu/lib-names.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 /* One program file, as started with the allocator's variables or without. */
 struct image {
@@ -113,13 +116,24 @@ static const char *find_direct_call(const struct object *program)
     return NULL;
 }
 
+/* A traced run gains no privilege, so it would load what the timed runs then ignore. */
+static bool is_privileged(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    return (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
+           (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
+           (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
 static const char *find_refusal(struct service *service, const struct image *image, pid_t thread)
 {
     g_autoptr(Object) program = object_open(text_format("/proc/%d/exe", thread), NULL);
     g_autoptr(GPtrArray) mapped = mapped_code(thread);
+    if (is_privileged(image->path))
+        return "is setuid or has other privileges, so it ignores LD_PRELOAD; use a plain copy";
     if (!program || !mapped->len)
-        return "hides from its user, as a setuid program does, and takes no other allocator; name "
-               "the program that it starts";
+        return "lets no one look at it, so its allocator cannot be proved; run this as root";
     if (object_bits(program) != 64)
         return "is a 32-bit program, and the allocators are 64-bit; build it at 64 bit";
     if (mapped->len == 1)
@@ -139,7 +153,7 @@ static const char *find_refusal(struct service *service, const struct image *ima
         g_strlcpy(service->account->linked, linked, sizeof service->account->linked);
     return list_has(mapped, service->expectation->library) || !service->expectation->preload
                ? NULL
-               : text_format("did not load %s; check that it can read that file, and is not setuid",
+               : text_format("did not load %s; check that it can read that file",
                              service->expectation->library);
 }
 
