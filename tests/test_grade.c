@@ -209,10 +209,10 @@ TEST(an_uncertain_grade_is_measured_again_and_not_stored)
     start_class();
     hand_in_buggy("erratic.c", "ERRATIC");
     write_file("lab/config.h", "#define DEFAULT_TRACEFILES \"t.rep\"\n#define UTIL_WEIGHT 0\n");
-    /* With the top speed just above its own, every percent of doubt is most of a point. */
+    /* Its speed varies a hundredfold from worker to worker, far more than a machine's does. */
     run(2, "seq -f 'a %%g 8' 20 >lab/t.rep\n"
            "kops=$(bench class/erratic.c -f lab/t.rep --time 1 --json | jq .allocators[0].kops)\n"
-           "echo \"#define AVG_LIBC_THRUPUT ($kops * 1300)\" >>lab/config.h\n"
+           "echo \"#define AVG_LIBC_THRUPUT ($kops * 4000)\" >>lab/config.h\n"
            "bench grade class --lab lab -o out --autolab --time 0.01");
     assert_stderr_has("measuring it again");
     assert_stderr_has("no grade yet for 1 submission,");
