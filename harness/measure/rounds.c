@@ -70,6 +70,7 @@ static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
 {
     struct core *core = &rounds->core;
     bool is_choosy = runner->needs_precision && runner->cell->pass_ns < TIMER_WARM_UP_BELOW_NS;
+    double patience_ns = core->patience_ns;
     for (;;) {
         bool began_quiet = is_choosy && core_find_quiet(core);
         struct stint start = stint_begin(runner);
@@ -82,6 +83,8 @@ static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
             continue;
         rounds->quiet_turns += is_quiet;
         rounds->shared_turns += is_choosy && !is_quiet;
+        if (schedule_counts_waiting(&rounds->run->timing))
+            runner->cpu_ns += (uint64_t)(patience_ns - core->patience_ns);
         charge(runner, spent);
         return turn;
     }

@@ -66,5 +66,10 @@ unsigned schedule_order(unsigned place, unsigned round, unsigned trace, unsigned
 
 double schedule_patience_secs(const struct timing *timing, unsigned allocators)
 {
-    return timing->budget_secs * (timing->purpose == FOR_GRADES ? 5 : MAX(1, allocators / 6.0));
+    return timing->budget_secs * (timing->purpose == FOR_GRADES ? 5 : MAX(0.4, allocators / 8.0));
+}
+
+bool schedule_counts_waiting(const struct timing *timing)
+{
+    return timing->purpose == FOR_FIGURES && timing->extent == TIME_UNTIL_PRECISE;
 }

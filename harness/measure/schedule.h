@@ -45,3 +45,6 @@ unsigned schedule_order(unsigned place, unsigned round, unsigned trace, unsigned
 
 /* How long a run may wait, in all, for a core that nothing else is slowing down. */
 double schedule_patience_secs(const struct timing *timing, unsigned allocators);
+
+/* Whether that comes out of the budget, so that a default run is no longer on a shared core. */
+bool schedule_counts_waiting(const struct timing *timing);
