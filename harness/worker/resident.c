@@ -17,7 +17,7 @@ static uint64_t field_bytes(const char *text, const char *label)
 static uint64_t count_faults(void)
 {
     struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
+    getrusage(RUSAGE_THREAD, &usage); /* several times cheaper than the whole process */
     return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
 }
 
