@@ -194,6 +194,15 @@ TEST(a_row_that_fails_shows_why_and_has_no_figures)
     assert_refused("bench try --runs 0 -- true", "--runs 0");
 }
 
+TEST(a_run_that_is_killed_from_outside_is_made_again)
+{
+    run(0, "touch doomed; bench try " OTHER " --runs 1 --json -- "
+           "sh -c 'if [ -n \"$MALLOC_PERTURB_\" ] && rm doomed; then kill -KILL $$; fi'");
+    assert_jq("[.program.total_runs, .allocators[1].valid]", "[6,true]");
+    run(1, "bench try " OTHER " --runs 1 -- sh -c '[ -z \"$MALLOC_PERTURB_\" ] || kill -KILL $$'");
+    assert_stdout_has("failed: it was ended by signal 9");
+}
+
 TEST(an_interrupt_reports_and_leaves_no_process)
 {
     build("");

@@ -14,6 +14,7 @@
 #include "util/parallel.h"
 #include "util/progress.h"
 #include <math.h>
+#include <sys/wait.h>
 
 #define DEFAULT_TIME 60.0
 #define FIRST_TIMEOUT 600.0
@@ -41,6 +42,21 @@ static bool make(struct trial *trial, struct attempt *attempt, GError **error)
     attempt->timeout_secs = trial->timeout_secs;
     trial->results->program->total_runs++;
     return attempt_make(attempt, error);
+}
+
+/* SIGKILL comes from outside, as when the machine is short of memory. So it counts only if it comes
+ * again. */
+static bool make_unless_killed(struct trial *trial, struct attempt *attempt, GError **error)
+{
+    if (!make(trial, attempt, error))
+        return false;
+    const struct account *account = attempt->task ? attempt->task->account : NULL;
+    if (!account || !account->ended_by_itself || !WIFSIGNALED(account->wait_status) ||
+        WTERMSIG(account->wait_status) != SIGKILL)
+        return true;
+    attempt_clear(attempt);
+    attempt->failure = NULL;
+    return make(trial, attempt, error);
 }
 
 static bool fails_under_glibc(const struct attempt *attempt, GError **error)
@@ -144,7 +160,7 @@ static bool run_once(struct trial *trial, const struct contender *contender, enu
     g_auto(Attempt) attempt = {.environment = environment,
                                .is_traced = lap == LAP_MEMORY,
                                .expectation = is_first ? &expectation : NULL};
-    if (!make(trial, &attempt, error) || !attempt.task)
+    if (!make_unless_killed(trial, &attempt, error) || !attempt.task)
         return !*error;
     const struct account *account = attempt.task->account;
     if (!attempt.failure && account->trace.crash_signal && !trial->crashes_anyway)
