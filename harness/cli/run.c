@@ -86,7 +86,7 @@ static const struct argp parser = {
         (const struct argp_option[]){
             {NULL, 0, NULL, 0, "Allocators:", 1},
             {"all", OPTION_ALL, NULL, 0, "Every bundled allocator and variant", 0},
-            {"system", OPTION_SYSTEM, NULL, 0, "Add every installed production allocator", 0},
+            {"system", OPTION_SYSTEM, NULL, 0, "Every installed production allocator", 0},
             {"settings", OPTION_SETTINGS, NULL, 0,
              "Add a row for each well-known setting of each production allocator", 0},
             {"libc", 'l', NULL, 0, "Add glibc", 0},
@@ -127,7 +127,7 @@ static const struct argp parser = {
 
 static void note_surprises(const struct arguments *arguments, const struct inputs *inputs)
 {
-    if (!arguments->choices->allocators->len && path_is_file("mm.c"))
+    if (!arguments->choices->allocators->len && !arguments->choices->system && path_is_file("mm.c"))
         note("these are the bundled allocators; to measure the mm.c here, name it");
     if (isnan(inputs->terms.edition.scoring.kops_max))
         note("%s gives no index without the course's reference throughput: pass --reference-kops",

@@ -16,7 +16,8 @@ static double repeat(const struct run *run, guint allocator)
         g_auto(Replay) again = replay_check(cell->subject, &run->checks);
         double growth = (double)again.footprint_bytes - (double)cell->replay.footprint_bytes;
         if (!again.fault && cell->row->heap_bytes > 0) {
-            sum += (double)cell->row->peak_bytes / fmax((double)cell->row->heap_bytes + growth, 1);
+            double bytes = (double)cell->row->heap_bytes;
+            sum += cell->row->util * bytes / fmax(bytes + growth, 1);
             first_sum += cell->row->util;
         }
     }

@@ -164,7 +164,7 @@ static bool is_wanted(const struct inputs *inputs, const struct choices *choices
     if (item->soname)
         return (choices->libc && g_str_equal(item->name, "glibc")) ||
                (choices->system && library_find(item, choices->bits ? choices->bits : 64));
-    if (!choices->all && (choices->allocators->len || !is_main))
+    if (!choices->all && (choices->allocators->len || choices->system || !is_main))
         return false;
     if (!g_str_equal(item->family, "implicit") || suits_implicit_lists(inputs->traces.list))
         return true;

@@ -1,6 +1,7 @@
 #include "measure/repeat.h"
 #include "measure/run.h"
 #include "model/changes.h"
+#include "model/judge.h"
 #include "supervise/library.h"
 #include "trace/collect.h"
 #include "util/error.h"
@@ -152,5 +153,6 @@ struct results *repeat_run(const struct inputs *inputs, const struct results *ba
             results->allocators->pdata[i] = run_alone(inputs, i, &timing);
         }
     }
+    judge_replays(results);
     return results;
 }

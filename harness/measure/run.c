@@ -1,11 +1,14 @@
 #include "measure/run.h"
 #include "measure/latency.h"
+#include "measure/resident.h"
 #include "measure/rounds.h"
+#include "model/judge.h"
 #include "model/score.h"
 #include "plugin/build.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/machine.h"
 #include "util/parallel.h"
 #include "util/progress.h"
 #include <inttypes.h>
@@ -16,7 +19,7 @@
 
 enum {
     OUTPUT_BYTES = 1 << 17, /* of an allocator's prints are shown, shared among its traces */
-    COARSE_BELOW_BYTES = 1 << 20,
+
     LARGE_BYTES = 256 << 20,
 };
 
@@ -28,6 +31,10 @@ static void describe_traces(const GPtrArray *traces, struct results *results)
         source->name = trace->name;
         source->hash = text_intern(text_format("%016" PRIx64, trace->hash));
         source->suite = trace->suite;
+        source->format = trace_format(trace);
+        source->threads = trace_stated_threads(trace);
+        source->duration_secs = trace_duration_secs(trace);
+        source->program = witness_copy(&trace->witness);
         source->path =
             trace->suite || !trace->path ? NULL : text_intern(path_absolute(trace->path));
         bool is_weighted = results->scoring.trace_weights && trace->has_course_header &&
@@ -56,45 +63,18 @@ struct results *run_describe(const struct inputs *inputs, const struct timing *t
     return results;
 }
 
-static const char *why_uncounted(const struct replay *replay, uint64_t peak_bytes)
-{
-    if (!replay->startup_bytes)
-        return "this system has no /proc/self/smaps_rollup";
-    if (replay->has_unwritten_pages)
-        return "this machine has too little memory to write all of its blocks";
-    if (replay->footprint_bytes + replay->startup_bytes < peak_bytes)
-        return "its payloads are in shared or file-backed memory, which is not counted";
-    return NULL;
-}
-
-/* Pages that were resident from the start can hold a small trace, and they count too. */
-static uint64_t resident_footprint(const struct cell *cell)
-{
-    uint64_t page = (uint64_t)getpagesize(), peak = cell->subject.trace->peak_bytes;
-    const char *reason = why_uncounted(&cell->replay, peak);
-    if (reason)
-        note("%s has no utilization on %s: %s", cell->subject.plugin->name,
-             cell->subject.trace->name, reason);
-    return reason ? 0 : MAX(cell->replay.footprint_bytes, (peak + page - 1) / page * page);
-}
-
 static void fill_row(struct entry *entry, struct cell *cell)
 {
     const struct trace *trace = cell->subject.trace;
     struct replay *replay = &cell->replay;
     struct row *row = cell->row = row_new();
-    uint64_t peak = trace->peak_bytes, footprint = replay->footprint_bytes;
-    if (entry_is_resident(entry) && !replay->fault) {
-        footprint = resident_footprint(cell);
-        row->util_coarse = peak < COARSE_BELOW_BYTES;
-        entry->startup_bytes = replay->startup_bytes ? (int64_t)replay->startup_bytes : -1;
-        entry->served_by = replay->served_by;
-    }
     row->name = trace->name;
     row->ops = trace->op_count;
-    row->peak_bytes = (int64_t)peak;
-    row->heap_bytes = footprint || !peak ? (int64_t)footprint : -1;
-    row->util = footprint ? (double)peak / (double)footprint : NAN;
+    row->peak_bytes = (int64_t)trace->peak_bytes;
+    if (entry_is_resident(entry))
+        resident_fill_row(entry, cell);
+    else
+        row_set_heap(row, trace->peak_bytes, replay->footprint_bytes);
     row->fault = g_steal_pointer(&replay->fault);
     for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
         if (replay->emulated_kinds >> kind & 1) {
@@ -111,6 +91,17 @@ struct checks {
     atomic_size_t done;
 };
 
+/* A cold pass may hold many times its live bytes, but so has the program. */
+static bool is_large(struct subject subject)
+{
+    const struct trace *trace = subject.trace;
+    if (!subject_is_cold(subject))
+        return trace->peak_bytes > LARGE_BYTES;
+    uint64_t bytes =
+        MAX(trace->written_peak_bytes, (uint64_t)MAX(trace->witness.peak_rss_bytes, 0));
+    return bytes > machine_available_bytes() / 4 / parallel_cores();
+}
+
 static void check_cell(size_t index, void *context)
 {
     struct checks *checks = context;
@@ -123,8 +114,9 @@ static void check_cell(size_t index, void *context)
     /* Several of these at once could use up the memory that each was found to fit in. */
     static GMutex large;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) turn =
-        cell->subject.trace->peak_bytes > LARGE_BYTES ? g_mutex_locker_new(&large) : NULL;
+        is_large(cell->subject) ? g_mutex_locker_new(&large) : NULL;
     cell->replay = replay_check(cell->subject, &options);
+    resident_repeat(cell);
     cell->pass_ns = cell->replay.pass_ns;
     progress_show("checking", ++checks->done, checks->count);
 }
@@ -293,6 +285,7 @@ struct results *run_finish(struct run *run)
         rounds_run(run);
     if (run->timing.has_latency)
         latency_measure(run);
+    judge_replays(run->results);
     return g_steal_pointer(&run->results);
 }
 

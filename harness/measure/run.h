@@ -8,6 +8,7 @@ struct cell {
     struct subject subject;
     struct row *row;
     struct replay replay; /* its fault has gone to the row */
+    struct usage *usage;  /* of its cold passes; that goes to the row too */
     uint64_t pass_ns;     /* as last measured */
     bool is_reclocked;    /* `replay.requests_ns` has been confirmed */
 };

@@ -1,4 +1,5 @@
 #include "model/changes.h"
+#include "model/judge.h"
 #include "model/schema.h"
 #include "model/score.h"
 #include "model/shifts.h"
@@ -126,6 +127,28 @@ static void judge_faults(struct change *change, const struct entry *entry)
                                                 fault_name(row->fault)));
 }
 
+/* Arenas go by the number of cores, so only a like machine can be held to a cold row's peak. */
+static void judge_peak(struct change *change, struct side old, struct side new, const char *trace,
+                       double threshold)
+{
+    const struct usage *was = entry_find(old.entry, trace)->usage;
+    const struct usage *is = entry_find(new.entry, trace)->usage;
+    if (!was || !is || !gauge_count(&was->gauges[PEAK_MEMORY]))
+        return;
+    const struct gauge *before = &was->gauges[PEAK_MEMORY], *after = &is->gauges[PEAK_MEMORY];
+    struct estimate ratio =
+        stats_ratio((double *)before->samples->data, gauge_count(before),
+                    (double *)after->samples->data, gauge_count(after), CONFIDENCE);
+    if (judge_ratio(PEAK_MEMORY, before->value, ratio, threshold).verdict != VERDICT_WORSE)
+        return;
+    const struct machine *then = &old.results->machine, *now = &new.results->machine;
+    bool is_alike = then->cores == now->cores && g_strcmp0(then->huge_pages, now->huge_pages) == 0;
+    texts_add(is_alike ? change->failures : change->notes,
+              text_format("%s takes %.2f times the peak memory on %s%s", change->new, ratio.value,
+                          trace,
+                          is_alike ? "" : ", but this machine has other cores or huge pages"));
+}
+
 static void add_traces(struct change *change, struct side old, struct side new,
                        enum pairing pairing, struct rules rules)
 {
@@ -137,7 +160,7 @@ static void add_traces(struct change *change, struct side old, struct side new,
         struct movement *movement = schema_new(&movement_schema);
         movement->name = before->name;
         movement->util_old = before->util;
-        movement->util_new = after->util;
+        movement->util_new = after->method == before->method ? after->util : NAN;
         movement->kops_old = before->kops;
         movement->kops_new = after->kops;
         if (pairing == PAIRED)
@@ -145,6 +168,8 @@ static void add_traces(struct change *change, struct side old, struct side new,
                       rules.threshold);
         if (rules.kind == RULES_GATE && !entry_is_resident(old.entry))
             judge_util(change, movement);
+        if (rules.kind == RULES_GATE)
+            judge_peak(change, old, new, before->name, rules.threshold);
         list_add(change->traces, movement);
     }
 }
@@ -155,11 +180,19 @@ static bool intervals_meet(const GArray *a, const GArray *b)
            g_array_index(b, double, 0) <= g_array_index(a, double, 1);
 }
 
+static bool have_same_methods(const struct entry *old, const struct entry *new)
+{
+    list_each (const struct row, row, old->traces)
+        if (entry_find(new, row->name)->method != row->method)
+            return false;
+    return true;
+}
+
 /* Resident memory varies from run to run, and is not the same measure as a heap's size. */
 static enum verdict compare_util(const struct entry *old, const struct entry *new, double threshold)
 {
     double ratio = new->util / old->util;
-    if (isnan(ratio) || old->util_basis != new->util_basis)
+    if (isnan(ratio) || old->util_basis != new->util_basis || !have_same_methods(old, new))
         return VERDICT_NONE;
     if (entry_is_resident(old) &&
         (fabs(ratio - 1) <= threshold || intervals_meet(old->util_ci, new->util_ci)))

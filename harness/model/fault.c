@@ -22,8 +22,8 @@ static const char *const kind_words[FAULT_KINDS + 1] = {
 #define F(...) FIELD(struct fault, __VA_ARGS__)
 const struct schema fault_schema =
     SCHEMA(struct fault, F(kind, ENUM, REQUIRED, .words = kind_words), F(op, INT), F(line, INT),
-           F(message, TEXT, REQUIRED), F(source, LINE), F(backtrace, LINES), F(reproduce, LINE),
-           F(debug, LINE));
+           F(thread, INT), F(message, TEXT, REQUIRED), F(source, LINE), F(backtrace, LINES),
+           F(reproduce, LINE), F(debug, LINE));
 #undef F
 
 struct fault *fault_new(enum fault_kind kind)

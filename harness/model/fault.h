@@ -8,6 +8,7 @@ struct fault {
     enum fault_kind kind;
     char *message, *source;
     int64_t op, line;        /* -1 before the first request */
+    int64_t thread;          /* in a cold replay */
     GPtrArray *backtrace;    /* "function at file:line", innermost first */
     char *reproduce, *debug; /* shell commands */
 };

@@ -1,4 +1,5 @@
 #include "model/judge.h"
+#include "model/contest.h"
 #include "util/list.h"
 #include <math.h>
 
@@ -10,6 +11,11 @@ enum { ESTIMATES = 2, STOPS = 6 };
 
 /* Memory within this factor of the least is no reason to choose a slower row. */
 #define CLOSE 1.03
+
+/* A replay repeats itself more closely than it does the program. So a difference counts only above
+ * this share of the program's own memory, and this many bytes. */
+#define REPLAY_ERROR 0.03
+enum { REPLAY_ERROR_BYTES = 512 << 10 };
 
 static double confidence(const struct results *results)
 {
@@ -50,7 +56,7 @@ static struct difference judge_rows(const struct results *results, const struct 
                        quantities[quantity].least_share);
 }
 
-static void summarize(struct gauge *gauge)
+void judge_gauge(struct gauge *gauge)
 {
     guint count = gauge_count(gauge);
     struct estimate estimate =
@@ -134,9 +140,46 @@ void judge_results(struct results *results)
     list_each (struct entry, entry, results->allocators)
         for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
             struct gauge *gauge = &entry->usage->gauges[quantity];
-            summarize(gauge);
+            judge_gauge(gauge);
             gauge->vs_glibc = judge_rows(results, glibc, entry, quantity);
         }
     results->program->smallest = choose_smallest(results);
     results->program->fastest = choose_fastest(results);
+}
+
+static struct difference judge_passes(const struct contest *contest, const struct entry *entry,
+                                      enum quantity quantity)
+{
+    const struct entry *glibc = contest->results.allocators->pdata[0];
+    if (!contest->has_glibc || entry == glibc || !gauge_count(gauge_of(entry, quantity)))
+        return (struct difference){NAN, NAN, NAN, VERDICT_NONE};
+    const struct gauge *old = gauge_of(glibc, quantity), *new = gauge_of(entry, quantity);
+    double rivals = contest->results.allocators->len - 1;
+    struct estimate ratio =
+        stats_ratio((double *)old->samples->data, gauge_count(old), (double *)new->samples->data,
+                    gauge_count(new), 1 - RISK / (rivals * G_N_ELEMENTS(cold_quantities)));
+    double whole = fmax(contest_own(contest, quantity), old->value);
+    return judge_ratio(quantity, old->value, ratio,
+                       fmax(REPLAY_ERROR * whole, REPLAY_ERROR_BYTES) / old->value);
+}
+
+void judge_replays(struct results *results)
+{
+    g_autoptr(GPtrArray) contests = contests_of(results);
+    list_each (struct contest, contest, contests) {
+        list_each (struct entry, entry, contest->results.allocators)
+            for (size_t i = 0; entry->valid && i < G_N_ELEMENTS(cold_quantities); i++)
+                entry->usage->gauges[cold_quantities[i]].vs_glibc =
+                    judge_passes(contest, entry, cold_quantities[i]);
+        contest->source->smallest = choose_smallest(&contest->results);
+    }
+}
+
+bool judge_is_more_typical(const struct usage *usage, double peak)
+{
+    const GArray *peaks = usage->gauges[PEAK_MEMORY].samples, *drawn = usage->timeline_rss_bytes;
+    double median = stats_median((double *)peaks->data, peaks->len), drawn_peak = 0;
+    for (guint i = 0; drawn && i < drawn->len; i++)
+        drawn_peak = fmax(drawn_peak, g_array_index(drawn, double, i));
+    return fabs(peak - median) < fabs(drawn_peak - median);
 }

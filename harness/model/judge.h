@@ -1,4 +1,4 @@
-/* judge.h - what the samples of `bench try` show. The first row is always plain glibc. */
+/* judge.h - what the samples of `bench try`, or of cold replays, show against plain glibc. */
 #pragma once
 #include "model/results.h"
 #include "util/stats.h"
@@ -6,10 +6,19 @@
 /* Sets every figure, interval and verdict from the samples, and the rows to use. */
 void judge_results(struct results *results);
 
+/* The same for the cold rows of each trace. */
+void judge_replays(struct results *results);
+
+/* Sets its value and interval from its samples. */
+void judge_gauge(struct gauge *gauge);
+
 /* Better or worse only if the interval excludes 1, and the difference is above both the quantity's
  * least amount and `least_share`. `old` is the figure that the ratio is of. */
 struct difference judge_ratio(enum quantity quantity, double old, struct estimate ratio,
                               double least_share);
+
+/* Whether a run with this peak is nearer to the median than the one whose timeline is kept. */
+bool judge_is_more_typical(const struct usage *usage, double peak);
 
 /* The figure that speed goes by: a server's is the wall time of its load. */
 enum quantity judge_speed_quantity(const struct program *program);

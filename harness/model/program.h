@@ -2,6 +2,7 @@
  * used under each allocator. The conventions are those of results.h. */
 #pragma once
 #include "model/verdict.h"
+#include "trace/witness.h"
 #include <stdint.h>
 
 struct program {
@@ -22,13 +23,17 @@ struct program {
     const char *smallest, *fastest; /* the rows to use; NULL where none clearly beats glibc */
 };
 
-enum quantity { PEAK_MEMORY, MEAN_MEMORY, CPU_TIME, WALL_TIME, QUANTITIES };
+/* `try` measures the first four. A cold replay measures those of memory. */
+enum quantity { PEAK_MEMORY, MEAN_MEMORY, CPU_TIME, WALL_TIME, END_MEMORY, ALL_QUANTITIES };
+#define QUANTITIES END_MEMORY
+
+extern const enum quantity cold_quantities[3];
 
 extern const struct quantity_kind {
     const char *key, *noun;
     bool is_memory;                   /* in bytes; the others are in seconds */
     double least_share, least_amount; /* a smaller difference is none */
-} quantities[QUANTITIES];
+} quantities[ALL_QUANTITIES];
 
 /* Its JSON keys are the quantity's own, and that with _ci, _samples and _vs_glibc. */
 struct gauge {
@@ -39,7 +44,7 @@ struct gauge {
 };
 
 struct usage {
-    struct gauge gauges[QUANTITIES];
+    struct gauge gauges[ALL_QUANTITIES];
     GArray *timeline_secs, *timeline_rss_bytes; /* of a typical run */
     bool dropped;                               /* early, as it could not win */
     char *use;                                  /* the shell command that gives this row */
@@ -47,7 +52,7 @@ struct usage {
     char *failure, *output;                     /* why it is not valid; the end of its stderr */
 };
 
-extern const struct schema program_schema, usage_schema;
+extern const struct schema program_schema, usage_schema, cold_usage_schema, witness_schema;
 
 static inline guint gauge_count(const struct gauge *gauge)
 {
@@ -55,6 +60,9 @@ static inline guint gauge_count(const struct gauge *gauge)
 }
 
 void gauge_add(struct gauge *gauge, double sample);
+
+/* Takes the arrays. */
+void usage_set_timeline(struct usage *usage, GArray *secs, GArray *bytes);
 
 /* As a shell takes it. */
 const char *program_command(const struct program *program);

@@ -20,17 +20,35 @@ static bool are_positive(const GArray *reals)
     return true;
 }
 
+static bool is_sound_gauge(const struct gauge *gauge)
+{
+    return are_positive(gauge->samples) && are_positive(gauge->ci) && !(gauge->value <= 0) &&
+           !(gauge->value > 1e15) && (!gauge->ci || gauge->ci->len == 2);
+}
+
+static bool has_sound_timeline(const struct usage *usage)
+{
+    return length_of(usage->timeline_secs) == length_of(usage->timeline_rss_bytes);
+}
+
 static bool is_sound(const struct entry *entry)
 {
     const struct usage *usage = entry->usage;
     if (!usage || entry->traces->len || entry->valid != !usage->failure ||
-        length_of(usage->timeline_secs) != length_of(usage->timeline_rss_bytes))
+        !has_sound_timeline(usage))
         return false;
-    for (const struct gauge *gauge = usage->gauges; gauge < usage->gauges + QUANTITIES; gauge++)
-        if (!are_positive(gauge->samples) || !are_positive(gauge->ci) || gauge->value <= 0 ||
-            gauge->value > 1e15 || (gauge->ci && gauge->ci->len != 2))
+    for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++)
+        if (!is_sound_gauge(&usage->gauges[quantity]))
             return false;
     return true;
+}
+
+static bool is_sound_row(const struct row *row)
+{
+    for (size_t i = 0; row->usage && i < G_N_ELEMENTS(cold_quantities); i++)
+        if (!is_sound_gauge(&row->usage->gauges[cold_quantities[i]]))
+            return false;
+    return !row->usage || (row->method == METHOD_COLD && has_sound_timeline(row->usage));
 }
 
 /* The reports index and divide by these without looking again. */
@@ -49,7 +67,8 @@ static bool is_consistent(const struct results *results, const struct entry *ent
         const struct row *row = entry->traces->pdata[i];
         const struct trace_source *source = results->traces->pdata[i];
         if (strcmp(row->name, source->name) != 0 || row->valid != !row->fault || row->secs <= 0 ||
-            row->kops <= 0 || length_of(row->samples) != length_of(row->yardstick_secs) ||
+            row->kops <= 0 || !is_sound_row(row) ||
+            length_of(row->samples) != length_of(row->yardstick_secs) ||
             (entry->valid && length_of(row->samples) != length_of(first->samples)) ||
             !are_positive(row->samples) || !are_positive(row->yardstick_secs))
             return false;

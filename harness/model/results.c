@@ -3,17 +3,19 @@
 #include "util/machine.h"
 #include "util/text.h"
 #include <gnu/libc-version.h>
+#include <math.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 static const char *const origin_words[] = {"", "bundled", "system", "source", "library", NULL};
+const char *const method_words[] = {"", "cold", NULL};
 const char *const basis_words[] = {"", "brk", "resident", NULL};
 
 #define F(...) FIELD(struct machine, __VA_ARGS__)
 static const struct schema machine_schema =
     SCHEMA(struct machine, F(cpu, NAME), F(cores, INT), F(memory_bytes, INT), F(kernel, NAME),
-           F(libc, NAME), F(loop_ns, REAL));
+           F(libc, NAME), F(huge_pages, NAME), F(loop_ns, REAL));
 #undef F
 
 #define F(...) FIELD(struct settings, __VA_ARGS__)
@@ -22,9 +24,10 @@ static const struct schema settings_schema =
 #undef F
 
 #define F(...) FIELD(struct trace_source, __VA_ARGS__)
-static const struct schema trace_source_schema =
-    SCHEMA(struct trace_source, F(name, NAME, REQUIRED), F(suite, NAME), F(path, PATH),
-           F(hash, NAME), F(weight, INT, REQUIRED));
+static const struct schema trace_source_schema = SCHEMA(
+    struct trace_source, F(name, NAME, REQUIRED), F(suite, NAME), F(path, PATH), F(hash, NAME),
+    F(weight, INT, REQUIRED), F(format, INT), F(threads, INT), F(duration_secs, REAL),
+    F(program, STRUCT, .schema = &witness_schema), F(smallest, NAME));
 #undef F
 
 #define F(...) FIELD(struct row, __VA_ARGS__)
@@ -32,7 +35,9 @@ static const struct schema row_schema = SCHEMA(
     struct row, F(name, NAME, REQUIRED), F(ops, INT, REQUIRED), F(valid, BOOL, REQUIRED),
     F(peak_bytes, INT, REQUIRED), F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL),
     F(secs, REAL), F(kops, REAL), F(timed_in_check, BOOL), F(samples, REALS),
-    F(yardstick_secs, REALS), F(emulated, LINES), F(fault, OPTIONAL, .schema = &fault_schema));
+    F(yardstick_secs, REALS), F(emulated, LINES), F(fault, OPTIONAL, .schema = &fault_schema),
+    F(method, ENUM, .words = method_words), F(threads_merged, BOOL), F(written_bytes, INT),
+    F(usage, INLINE, .schema = &cold_usage_schema));
 #undef F
 
 #define F(...) FIELD(struct perf_index, __VA_ARGS__)
@@ -90,9 +95,16 @@ struct results *results_begin(void)
     machine->kernel =
         text_intern(text_format("%s %s %s", system.sysname, system.release, system.machine));
     machine->libc = text_intern(text_format("glibc %s", gnu_get_libc_version()));
+    machine->huge_pages = machine_huge_pages();
     machine->cores = sysconf(_SC_NPROCESSORS_ONLN);
     machine->memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return results;
+}
+
+void row_set_heap(struct row *row, uint64_t peak_bytes, uint64_t heap_bytes)
+{
+    row->heap_bytes = heap_bytes || !peak_bytes ? (int64_t)heap_bytes : -1;
+    row->util = heap_bytes ? (double)peak_bytes / (double)heap_bytes : NAN;
 }
 
 bool entry_is_resident(const struct entry *entry) { return entry->util_basis == BASIS_RESIDENT; }
@@ -105,6 +117,14 @@ const char *entry_settings_text(const struct entry *entry)
         text = text_format("%s%s%s=%s", text, i ? " " : "", halves[0], text_shell_word(halves[1]));
     }
     return text;
+}
+
+const char *entry_use_line(const struct entry *entry, const char *preload, const char *command)
+{
+    const char *settings = entry_settings_text(entry);
+    return text_format("%s%s%s%s",
+                       preload ? text_format("LD_PRELOAD=%s ", text_shell_word(preload)) : "",
+                       settings, *settings ? " " : "", command);
 }
 
 const struct row *entry_first_fault(const struct entry *entry)

@@ -11,7 +11,7 @@
 enum { RESULTS_SCHEMA = 1 };
 
 struct machine {
-    const char *cpu, *kernel, *libc;
+    const char *cpu, *kernel, *libc, *huge_pages;
     int64_t cores, memory_bytes;
     double loop_ns; /* what the replay loop itself costs a request; never subtracted */
 };
@@ -28,7 +28,18 @@ struct trace_source {
     const char *name, *hash;
     const char *suite, *path; /* one or the other */
     int64_t weight;           /* an enum weight */
+    int64_t format, threads;
+    double duration_secs;
+    struct witness program;
+    const char *smallest; /* the row to use for memory; NULL where none clearly beats glibc */
 };
+
+/* How a row's memory was measured. */
+enum method {
+    METHOD_PLAIN, /* on one thread, with every block written whole */
+    METHOD_COLD,  /* by a format 2 trace's cues, with start-up memory counted in */
+};
+extern const char *const method_words[];
 
 /* One allocator on one trace. */
 struct row {
@@ -42,6 +53,10 @@ struct row {
     GArray *yardstick_secs; /* the yardstick's time beside each sample */
     GPtrArray *emulated;    /* "calloc", "memalign": requests that the harness had to build */
     struct fault *fault;
+    enum method method;
+    bool threads_merged;   /* resident memory, from one thread that stands for several */
+    int64_t written_bytes; /* a cold row's utilization is of this peak */
+    struct usage *usage;   /* of a cold row that has figures */
 };
 
 struct latency {
@@ -105,10 +120,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
 /* Results that say when and on what machine they were made, and nothing else yet. */
 struct results *results_begin(void);
 
+/* Sets its heap and utilization. A heap of 0 bytes under a peak above 0 was not measured. */
+void row_set_heap(struct row *row, uint64_t peak_bytes, uint64_t heap_bytes);
+
 bool entry_is_resident(const struct entry *entry);
 
 /* As words of a shell command; empty if it has none. */
 const char *entry_settings_text(const struct entry *entry);
+
+/* The shell command that runs `command` under it. `preload` is for LD_PRELOAD, or NULL. */
+const char *entry_use_line(const struct entry *entry, const char *preload, const char *command);
 
 /* The first row with a fault, or NULL. */
 const struct row *entry_first_fault(const struct entry *entry);

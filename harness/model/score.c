@@ -116,6 +116,7 @@ void score_entry(const struct results *results, struct entry *entry, bool gets_i
         if (row->fault) {
             row->heap_bytes = -1;
             row->util = NAN;
+            schema_free(&cold_usage_schema, g_steal_pointer(&row->usage));
             g_clear_pointer(&row->samples, g_array_unref);
             g_clear_pointer(&row->yardstick_secs, g_array_unref);
         }

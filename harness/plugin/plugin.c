@@ -199,3 +199,15 @@ const char *plugin_function(const struct plugin *plugin, enum op_kind kind)
                        (kind == OP_MEMALIGN && !plugin->has_memalign);
     return plugin->interface->functions[is_emulated ? OP_MALLOC : kind];
 }
+
+const char *plugin_lasting_name(const struct plugin *plugin, const char *library)
+{
+    const struct catalog_item *item = plugin->item;
+    g_auto(GStrv) sonames = g_strsplit(item && item->soname ? item->soname : "", " ", -1);
+    for (char **soname = sonames; *soname; soname++) {
+        const char *link = path_join(path_folder(library), *soname);
+        if (path_is_same(link, library))
+            return link;
+    }
+    return library;
+}

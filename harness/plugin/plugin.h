@@ -64,3 +64,6 @@ struct entry *plugin_describe(const struct plugin *plugin);
 
 /* The function that serves a kind of request, such as "mm_realloc". */
 const char *plugin_function(const struct plugin *plugin, enum op_kind kind);
+
+/* A line to paste should outlast an upgrade, so it names the library's link and not its release. */
+const char *plugin_lasting_name(const struct plugin *plugin, const char *library);

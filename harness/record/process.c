@@ -1,26 +1,28 @@
 #include "record/process.h"
-#include "trace/ledger.h"
-#include "trace/lines.h"
+
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/files.h"
+#include "util/procfs.h"
 #include "util/shortage.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { BATCH = CHANNEL_EVENTS / 8, AHEAD = 12, COMMENT_BYTES = 1 << 16 };
+enum { BATCH = CHANNEL_EVENTS / 8, AHEAD = 12 };
+
+/* Looks that the process did not ask for: how often, how long, and the rest after one as a multiple
+ * of its cost. */
+enum { TICK_NS = 1000000, GLANCE_NS = 200000, REST_FACTOR = 10 };
 #define STALL_NS UINT64_C(2000000000)
 
 struct process *process_new(int fd, uint32_t index, const char *path, uint64_t request_limit)
 {
     struct process *process = g_new(struct process, 1);
-    *process = (struct process){.index = index,
-                                .request_limit = request_limit,
-                                .writer = trace_writer_new(path),
-                                .comment = g_string_new(NULL),
-                                .fd = fd,
-                                .ledger = ledger_new()};
+    *process = (struct process){
+        .index = index, .witness = WITNESS_NONE, .comment = g_string_new(NULL), .fd = fd};
+    scribe_init(&process->scribe, path, request_limit);
     process->channel = mmap(NULL, sizeof(struct channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd,
                             channel_offset(index));
     if (process->channel == MAP_FAILED)
@@ -30,41 +32,94 @@ struct process *process_new(int fd, uint32_t index, const char *path, uint64_t r
 
 void process_free(struct process *process)
 {
-    trace_writer_free(process->writer);
+    trace_writer_free(process->scribe.writer);
+    g_free(process->witness.command);
     g_string_free(process->comment, TRUE);
     g_free(process->command);
     g_free(process);
 }
 
-static void convert(struct process *process, struct event event)
+static uint64_t elapsed_ms(struct process *process)
 {
-    /* A wild pointer in the program can reach the ring. */
-    if (process->is_cut_short || event.kind > EVENT_RENAME || event.kind == OP_FREE_NULL)
-        return;
-    struct request requests[LEDGER_MAX_REQUESTS];
-    unsigned count = ledger_apply(process->ledger, &event, requests);
-    for (unsigned i = 0; i < count; i++) {
-        if ((process->is_cut_short = process->request_count == process->request_limit))
-            return;
-        process->request_count++;
-        if (trace_writer_add(process->writer, &requests[i]) > LINES_MAX_BYTES - COMMENT_BYTES)
-            process->request_limit = process->request_count;
-    }
+    uint64_t now_ns = clock_now_ns();
+    if (!process->start_ns) /* the process's clock may be another namespace's */
+        process->start_ns =
+            CLAMP(process->channel->start_ns, now_ns - MIN(now_ns, STALL_NS), now_ns);
+    return (now_ns - process->start_ns) / 1000000;
 }
 
-/* Stops at `end`, or at a ticket whose event is not written yet. */
+static void count_pages(struct process *process, uint64_t block, uint64_t limit_ns)
+{
+    struct scribe *scribe = &process->scribe;
+    int pagemap = procfs_open(process->channel->proc_pid, "pagemap");
+    if (pagemap < 0) {
+        process->is_hidden |= errno != EMFILE && errno != ESRCH && !process_is_gone(process);
+        if (process->is_hidden)
+            large_give_up(scribe->large);
+        return;
+    }
+    uint64_t id = 0;
+    if (block && ledger_find(scribe->ledger, block, &id))
+        large_count_one(scribe->large, pagemap, id);
+    large_count_all(scribe->large, pagemap, limit_ns);
+    close(pagemap);
+}
+
+/* Reads the clock, the process's memory and the pages of its large blocks, `block` first. */
+static void look(struct process *process, uint64_t block, uint64_t limit_ns)
+{
+    struct scribe *scribe = &process->scribe;
+    uint64_t start_ns = clock_now_ns(), ms = elapsed_ms(process);
+    scribe_set_time(scribe, ms);
+    if (!scribe->is_cut_short) {
+        struct meter_reading reading = meter_read(process->channel->proc_pid, ms);
+        if (reading.anonymous_bytes >= 0 && large_has_blocks(scribe->large))
+            count_pages(process, block, limit_ns);
+        if (process_is_gone(process)) /* what was read may be another program's */
+            large_forget_counts(scribe->large);
+        else
+            meter_add(&process->meter, reading);
+    }
+    process->horizon = process->channel->next_ticket;
+    process->due_ns = start_ns + MAX(TICK_NS, REST_FACTOR * (clock_now_ns() - start_ns));
+}
+
+/* Stops at `end`, after a look that the process asked for, or at an event that is not written yet.
+ */
 static void read_until(struct process *process, uint64_t end)
 {
     struct ring_entry *ring = process->channel->ring;
     uint64_t ticket = process->read_count;
-    for (; ticket < end; ticket++) {
+    while (ticket < end) {
         struct ring_entry *entry = &ring[ticket % CHANNEL_EVENTS];
-        if (atomic_load_explicit(&entry->stamp, memory_order_acquire) != ticket + 1)
+        if (atomic_load_explicit(&entry->stamp, memory_order_acquire) != (uint32_t)ticket + 1)
             break;
-        ledger_prefetch(process->ledger, ring[(ticket + AHEAD) % CHANNEL_EVENTS].event.address);
-        convert(process, entry->event);
+        struct event event = entry->event;
+        ledger_prefetch(process->scribe.ledger,
+                        ring[(ticket++ + AHEAD) % CHANNEL_EVENTS].event.address);
+        process->has_left = event.kind == EVENT_LOOK && !event.address;
+        if (event.kind == EVENT_LOOK) {
+            look(process, event.address, STALL_NS / 2);
+            break;
+        }
+        scribe_add(&process->scribe, &event, entry->thread);
     }
     process->read_count = ticket;
+    if (ticket >= process->horizon)
+        scribe_write_counts(&process->scribe);
+}
+
+/* Each event gets the time of the first look after it, or of one less than a tick before. */
+static void move_horizon(struct process *process)
+{
+    uint64_t tickets = process->channel->next_ticket;
+    bool is_silent = process->has_left && tickets == process->read_count;
+    if (clock_now_ns() >= process->due_ns && !is_silent) {
+        look(process, 0, GLANCE_NS);
+    } else if (tickets > process->read_count) {
+        scribe_set_time(&process->scribe, elapsed_ms(process));
+        process->horizon = tickets;
+    }
 }
 
 /* A signal handler that jumps out of a call leaves its ticket unused for ever. Once the ring has
@@ -81,7 +136,11 @@ static bool is_stuck(struct process *process)
 size_t process_read(struct process *process)
 {
     uint64_t start = process->read_count;
-    read_until(process, start + BATCH);
+    if (!process->channel->is_open)
+        return 0;
+    if (start >= process->horizon)
+        move_horizon(process);
+    read_until(process, MIN(start + BATCH, process->horizon));
     if (process->read_count == start) {
         if (!is_stuck(process))
             return 0;
@@ -93,11 +152,27 @@ size_t process_read(struct process *process)
     return process->read_count - start;
 }
 
+bool process_is_waiting(const struct process *process)
+{
+    const struct channel *channel = process->channel;
+    return channel->awaited_count > process->read_count &&
+           channel->ring[process->read_count % CHANNEL_EVENTS].stamp ==
+               (uint32_t)process->read_count + 1;
+}
+
 bool process_is_gone(const struct process *process)
 {
     struct flock lock = channel_lock(process->index);
     return process->channel->is_open && fcntl(process->fd, F_OFD_GETLK, &lock) == 0 &&
            lock.l_type == F_UNLCK;
+}
+
+static bool is_plain_text(const char *words, size_t length)
+{
+    for (size_t at = 0; at < length; at += strlen(words + at) + 1)
+        if (!g_str_equal(words + at, text_name(words + at)))
+            return false;
+    return true;
 }
 
 static void read_identity(struct process *process)
@@ -107,15 +182,27 @@ static void read_identity(struct process *process)
     size_t length = MIN(channel->command_bytes, sizeof words - 1);
     memcpy(words, channel->command, length);
     process->name = text_intern(path_base(words));
-    GString *command = g_string_new(text_shell_word(process->name));
+    g_autoptr(GString) arguments = g_string_new(NULL);
     for (size_t at = strlen(words) + 1; at < length; at += strlen(words + at) + 1)
-        g_string_append_printf(command, " %s", text_shell_word(words + at));
-    process->command = g_string_free(command, FALSE);
+        g_string_append_printf(arguments, " %s", text_shell_word(words + at));
+    process->command = g_strconcat(text_shell_word(process->name), arguments->str, NULL);
+    /* Only if it can be typed again. */
+    if (!channel->is_fork && length && length < sizeof words - 1 && is_plain_text(words, length))
+        process->witness.command = g_strconcat(text_shell_word(words), arguments->str, NULL);
     process->pid = channel->is_open ? channel->pid : 0;
     process->is_fork = channel->is_fork;
     process->has_own_malloc = channel->has_own_malloc;
     process->has_direct_new = channel->has_direct_new;
-    process->thread_count = channel->thread_count;
+    process->reach_bytes = large_reach_bytes(process->scribe.large);
+    meter_report(&process->meter, channel->cpu_ns, &process->witness);
+}
+
+bool process_has_other_memory(const struct process *process)
+{
+    enum { ANY_PROGRAMS_BYTES = 8 << 20 };
+    int64_t reach = (int64_t)process->reach_bytes;
+    return !process->is_fork &&
+           process->witness.peak_rss_bytes > reach + MAX(reach, ANY_PROGRAMS_BYTES);
 }
 
 static void write_comment(struct process *process)
@@ -124,18 +211,21 @@ static void write_comment(struct process *process)
     g_string_printf(text, "recorded from: %s\n", process->command);
     if (process->is_fork)
         g_string_append(text, "a forked child: the blocks that it inherited are not here\n");
-    if (process->thread_count > 1)
-        g_string_append_printf(text, "%u threads, merged into one order\n", process->thread_count);
+    if (process_has_other_memory(process))
+        g_string_append(text, "most of its memory did not come from malloc, and is not here\n");
+    if (process->is_hidden)
+        g_string_append(text,
+                        "it could not be seen in /proc, so large blocks count as written whole\n");
     if (process->has_direct_new)
         g_string_append(text, "its allocator has its own C++ new, whose calls are not here\n");
-    if (process->is_cut_short)
+    if (process->scribe.is_cut_short)
         g_string_append(text, "cut short: the program made more requests\n");
     if (process->is_running)
         g_string_append(text, "cut short: the process was still running\n");
     if (process->skipped_count)
         g_string_append_printf(text, "calls that were interrupted and are left out: %s\n",
                                text_count(process->skipped_count));
-    ledger_describe_gaps(process->ledger, text);
+    ledger_describe_gaps(process->scribe.ledger, text);
     g_strchomp(text->str);
 }
 
@@ -145,11 +235,15 @@ void process_finish(struct process *process)
     uint64_t tickets = process->channel->next_ticket;
     uint64_t end = MIN(tickets, process->read_count + CHANNEL_EVENTS);
     /* A thread that died holding a ticket had not returned its block, or not yet freed it. */
-    for (read_until(process, end); process->read_count < end; read_until(process, end))
-        process->read_count++;
+    while (process->read_count < end) {
+        uint64_t start = process->read_count;
+        read_until(process, end);
+        process->read_count += process->read_count == start;
+    }
+    scribe_write_counts(&process->scribe);
     read_identity(process);
     write_comment(process);
-    ledger_free(process->ledger);
+    scribe_finish(&process->scribe);
     if (!process->is_running)
         madvise(process->channel, sizeof(struct channel), MADV_REMOVE);
     munmap(process->channel, sizeof(struct channel));

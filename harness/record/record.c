@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,6 +43,7 @@ static void open_directory(struct recorder *recorder)
     pthread_mutexattr_setrobust(&kind, PTHREAD_MUTEX_ROBUST);
     pthread_mutex_init(&recorder->directory->reading, &kind);
     pthread_mutex_lock(&recorder->directory->reading);
+    recorder->directory->reader = getpid();
 }
 
 static void close_directory(struct recorder *recorder)
@@ -71,6 +73,8 @@ static bool start(struct recorder *recorder, char **argv, GError **error)
     if (!path_is_file(library))
         return fail(error, "%s is missing; build or install bench again", library);
     g_auto(GStrv) environment = make_environment(library, recorder->fd);
+    /* The command inherits this. A huge page would make one written byte look like 2 MiB. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &recorder->old_mask);
@@ -111,7 +115,7 @@ static bool wait_for_end(struct recorder *recorder, long pause_ns)
     if (number == SIGCHLD)
         return waitpid(recording->pid, &recording->wait_status, WNOHANG) != 0;
     /* What the terminal sends, the command has had too. */
-    if (number > 0 && info.si_code != SI_KERNEL)
+    if (number > 0 && number != WAKE_SIGNAL && info.si_code != SI_KERNEL)
         kill(recording->pid, number);
     return false;
 }
@@ -122,11 +126,14 @@ static void follow(struct recorder *recorder)
     for (long pause_ns = 0; !wait_for_end(recorder, pause_ns);) {
         adopt_new_processes(recorder);
         size_t count = 0;
-        list_each (struct process, process, recorder->active)
+        bool is_awaited = false;
+        list_each (struct process, process, recorder->active) {
             count += process_read(process);
-        pause_ns = count >= BUSY_EVENTS ? 0
-                   : count              ? SHORT_PAUSE_NS
-                                        : MIN(pause_ns + SHORT_PAUSE_NS, LONG_PAUSE_NS);
+            is_awaited |= process_is_waiting(process);
+        }
+        pause_ns = count >= BUSY_EVENTS || is_awaited ? 0
+                   : count                            ? SHORT_PAUSE_NS
+                           : MIN(pause_ns + SHORT_PAUSE_NS, LONG_PAUSE_NS);
         if (clock_now_ns() - swept_ns > SWEEP_NS) {
             finish_processes(recorder, false);
             swept_ns = clock_now_ns();
@@ -158,7 +165,8 @@ static void find_missed(struct recording *recording, const struct directory *dir
 bool record_run(char **argv, const char *path, uint64_t request_limit, struct recording *recording,
                 GError **error)
 {
-    static const int caught[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    static const int caught[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
+                                 SIGHUP,  SIGUSR1, SIGUSR2, WAKE_SIGNAL};
     recording->processes = g_ptr_array_new_with_free_func((GDestroyNotify)process_free);
     recording->missed = g_array_new(FALSE, FALSE, sizeof(struct launch));
     g_autoptr(GPtrArray) active = g_ptr_array_new();

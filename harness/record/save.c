@@ -19,7 +19,7 @@ enum { COMMAND_COLUMNS = 100 };
 
 static bool has_trace(const struct process *process)
 {
-    return process->request_count && !process->has_own_malloc;
+    return process->scribe.request_count && !process->has_own_malloc;
 }
 
 static const struct process *find_top(const struct recording *recording, GError **error)
@@ -72,8 +72,8 @@ static void add_row(struct table *table, const struct process *process, const ch
     const char *command = process->command;
     if (g_utf8_strlen(command, -1) > COMMAND_COLUMNS)
         command = text_format("%s...", text_take(g_utf8_substring(command, 0, COMMAND_COLUMNS)));
-    table_add(table, text_name(path), text_count(process->request_count),
-              text_count(process->thread_count),
+    table_add(table, text_name(path), text_count(process->scribe.request_count),
+              text_count(process->scribe.thread_count),
               text_format("%s%s", process->is_fork ? "(forked) " : "", command));
 }
 
@@ -92,16 +92,28 @@ static void note_gaps(const struct recording *recording)
     list_each (struct process, process, recording->processes) {
         if (process->has_own_malloc && process->pid != recording->pid)
             note_once(said, OWN_MALLOC, process->name);
-        if (process->is_cut_short)
+        if (process->scribe.is_cut_short)
             note("%s passed the limit of a trace, which holds its first %s requests; for all of a "
                  "run, record a shorter one",
-                 process->name, text_count(process->request_count));
+                 process->name, text_count(process->scribe.request_count));
         if (process->has_direct_new)
             note_once(
                 said,
                 "%s uses an allocator with its own C++ new, which is not recorded; if it is C++, "
                 "run it on the system's allocator",
                 process->name);
+        if (has_trace(process) && process_has_other_memory(process))
+            note_once(
+                said,
+                "%s took at most %s of its %s from malloc, so its trace accounts for little of its "
+                "memory; turn off its own pools, as PYTHONMALLOC=malloc and USE_ZEND_ALLOC=0 do",
+                process->name, text_size(process->reach_bytes),
+                text_size((uint64_t)process->witness.peak_rss_bytes));
+        if (process->is_hidden)
+            note_once(said,
+                      "%s hides its pages from its own user, so its large blocks count as written "
+                      "whole; record it as root",
+                      process->name);
         if (process->is_running && process->pid)
             note_once(said, OUTLIVED, process->name);
     }
@@ -120,7 +132,8 @@ static void note_gaps(const struct recording *recording)
 static bool save_one(const struct process *process, const char *path, struct table *table,
                      GError **error)
 {
-    if (!trace_writer_save(process->writer, process->comment->str, path, error))
+    if (!trace_writer_save(process->scribe.writer, process->comment->str, &process->witness, path,
+                           error))
         return false;
     add_row(table, process, path);
     return true;

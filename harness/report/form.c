@@ -1,4 +1,5 @@
 #include "report/form.h"
+#include "report/contest_view.h"
 #include "report/csv.h"
 #include "report/program_view.h"
 #include "report/views.h"
@@ -7,13 +8,16 @@
 
 static void replay_tables(const struct results *results, GPtrArray *tables)
 {
-    list_add(tables, view_ranking(results), view_latency(results));
+    if (!contest_is_all(results))
+        list_add(tables, view_ranking(results));
+    contest_tables(results, tables);
+    list_add(tables, view_latency(results));
 }
 
 const struct form *form_of(const struct results *results)
 {
-    static const struct form replays = {view_heading, view_faults, replay_tables,
-                                        NULL,         view_notes,  csv_add_results};
+    static const struct form replays = {view_heading,   view_faults, replay_tables,
+                                        contest_advice, view_notes,  csv_add_results};
     static const struct form program = {program_heading, program_failure, program_tables,
                                         program_advice,  program_notes,   csv_add_program};
     return results->program ? &program : &replays;
@@ -44,6 +48,7 @@ void form_as_text(const struct results *results, bool verbose, GString *out)
     g_string_append(out, notes->len ? "\n" : "");
     list_each (const char, sentence, notes)
         g_string_append_printf(out, "%s\n", sentence);
-    if (form->advice)
-        form->advice(results, g_string_append_c(out, '\n'));
+    g_autoptr(GString) advice = g_string_new(NULL);
+    form->advice(results, advice);
+    g_string_append_printf(out, "%s%s", advice->len ? "\n" : "", advice->str);
 }

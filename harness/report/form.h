@@ -6,7 +6,7 @@ struct form {
     const char *(*heading)(const struct results *results);
     void (*failures)(const struct entry *entry, GString *out); /* nothing if it is valid */
     void (*tables)(const struct results *results, GPtrArray *tables);
-    void (*advice)(const struct results *results, GString *out); /* may be NULL */
+    void (*advice)(const struct results *results, GString *out); /* there may be none */
     GPtrArray *(*notes)(const struct results *results);
     void (*csv)(GString *out, const struct results *results);
 };

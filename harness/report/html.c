@@ -37,11 +37,10 @@ static void add_ranking(const struct results *results, GString *out)
     const struct form *form = form_of(results);
     g_autoptr(GPtrArray) notes = form->notes(results), tables = g_ptr_array_new();
     add_element(out, "<p>", form->heading(results), "</p>");
-    if (form->advice) {
-        g_autoptr(GString) advice = g_string_new(NULL);
-        form->advice(results, advice);
+    g_autoptr(GString) advice = g_string_new(NULL);
+    form->advice(results, advice);
+    if (advice->len)
         add_element(out, "<pre class=\"advice\">", advice->str, "</pre>");
-    }
     form->tables(results, tables);
     list_each (struct table, table, tables) {
         if (table->title)

@@ -1,7 +1,9 @@
 #include "report/profile_view.h"
+#include "model/program.h"
 #include "report/table.h"
 #include "util/list.h"
 #include "util/text.h"
+#include <math.h>
 
 #define RANGE(member) FIELD(struct profile_range, member, INT)
 static const struct schema range_schema =
@@ -22,7 +24,10 @@ static const struct schema counts_schema =
 const struct schema profile_schema =
     SCHEMA(struct profile, FIELD(struct profile, name, NAME), TOTAL(ops),
            FIELD(struct profile, counts, STRUCT, .schema = &counts_schema), TOTAL(peak_bytes),
-           TOTAL(peak_op), TOTAL(peak_blocks), TOTAL(end_bytes), TOTAL(end_blocks),
+           TOTAL(peak_op), TOTAL(peak_blocks), TOTAL(end_bytes), TOTAL(end_blocks), TOTAL(format),
+           TOTAL(threads), FIELD(struct profile, foreign_share, REAL),
+           FIELD(struct profile, duration_secs, REAL), TOTAL(written_peak_bytes),
+           FIELD(struct profile, program, STRUCT, .schema = &witness_schema),
            FIELD(struct profile, sizes, STRUCT, .schema = &distribution_schema),
            FIELD(struct profile, lifetimes, STRUCT, .schema = &distribution_schema));
 
@@ -51,6 +56,28 @@ static void append_distribution(const struct distribution *spread, const char *t
     table_as_text(table, out);
 }
 
+static void append_history(const struct profile *profile, GString *out)
+{
+    const struct witness *program = &profile->program;
+    if (profile->format == 1) {
+        if (profile->threads > 1)
+            g_string_append_printf(
+                out, "Threads: %s, merged into one. Record it again to keep them apart\n",
+                number(profile->threads));
+        return;
+    }
+    g_string_append_printf(
+        out, "Written: %s bytes, at most\nThreads: %s. Blocks that die in another thread: %s\n",
+        number(profile->written_peak_bytes), number(profile->threads),
+        cell_percent(profile->foreign_share));
+    if (!isnan(profile->duration_secs))
+        g_string_append_printf(out, "Duration: %.3f s\n", profile->duration_secs);
+    if (program->peak_rss_bytes >= 0 && program->cpu_ms >= 0)
+        g_string_append_printf(
+            out, "The program, as recorded: %s at its peak, and %.3f s of CPU time\n",
+            text_size((uint64_t)program->peak_rss_bytes), (double)program->cpu_ms / 1e3);
+}
+
 void profile_as_text(const struct profile *profile, GString *out)
 {
     const struct profile_counts *counts = &profile->counts;
@@ -63,6 +90,7 @@ void profile_as_text(const struct profile *profile, GString *out)
                            number(profile->peak_blocks));
     g_string_append_printf(out, "Never freed: %s bytes. Blocks: %s\n", number(profile->end_bytes),
                            number(profile->end_blocks));
+    append_history(profile, out);
     append_distribution(&profile->sizes, "Sizes", "bytes", out);
     append_distribution(&profile->lifetimes, "Lifetimes", "requests", out);
 }

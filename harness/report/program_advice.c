@@ -31,9 +31,9 @@ static void recommend(const struct results *results, const struct entry *entry, 
                       GString *out)
 {
     g_autoptr(GPtrArray) gains = g_ptr_array_new(), losses = g_ptr_array_new();
-    for (enum quantity quantity = 0; quantity < QUANTITIES; quantity++) {
+    for (enum quantity quantity = 0; quantity < ALL_QUANTITIES; quantity++) {
         const struct difference *difference = &gauge_of(entry, quantity)->vs_glibc;
-        bool adds_nothing = quantity == MEAN_MEMORY &&
+        bool adds_nothing = quantities[quantity].is_memory && quantity != PEAK_MEMORY &&
                             difference->verdict == gauge_of(entry, PEAK_MEMORY)->vs_glibc.verdict;
         if (!adds_nothing &&
             (difference->verdict == VERDICT_BETTER || difference->verdict == VERDICT_WORSE))
@@ -99,4 +99,19 @@ void program_advice(const struct results *results, GString *out)
                                                program->runs > 0 ? "--runs" : "--time", doubt->name)
                                  : "",
                            glibc->usage->use ? glibc->usage->use : "");
+}
+
+void program_advise_on_memory(const struct results *results, GString *out)
+{
+    const struct program *program = results->program;
+    const struct entry *smallest =
+        program->smallest ? results_find(results, program->smallest) : NULL;
+    guint valid = 0;
+    list_each (const struct entry, entry, results->allocators)
+        valid += entry->valid;
+    if (smallest && smallest->valid)
+        recommend(results, smallest, "For memory, use", out);
+    else if (valid > 1)
+        g_string_append_printf(out, "For memory, use glibc: on %s, no other is clearly smaller.\n",
+                               text_counted((uint64_t)program->cores, "core"));
 }

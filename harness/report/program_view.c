@@ -1,6 +1,7 @@
 #include "report/program_view.h"
 #include "model/judge.h"
 #include "report/table.h"
+#include "report/views.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <math.h>
@@ -130,12 +131,9 @@ GPtrArray *program_notes(const struct results *results)
                             text_count((uint64_t)program->processes),
                             ceil(1e3 * program->sample_interval_secs)));
     list_each (const struct entry, entry, results->allocators) {
-        const char *settings = entry_settings_text(entry);
-        guint named = 0;
-        for (const char *at = entry->name; (at = strchr(at, '@')); at++)
-            named++;
-        if (entry->settings && entry->settings->len > named)
-            list_add(notes, text_format("%s ran with %s.", entry->name, settings));
+        if (view_has_unnamed_settings(entry))
+            list_add(notes,
+                     text_format("%s ran with %s.", entry->name, entry_settings_text(entry)));
         if (entry->usage->adapter)
             list_add(notes, text_format("For %s, the adapter added %s.", entry->name,
                                         entry->usage->adapter));

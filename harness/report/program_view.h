@@ -10,6 +10,9 @@ GPtrArray *program_notes(const struct results *results);
 /* What to use, and the line to paste. */
 void program_advice(const struct results *results, GString *out);
 
+/* The same for results that have no times. */
+void program_advise_on_memory(const struct results *results, GString *out);
+
 /* In MiB or seconds, with no unit; "-" if it was not measured. */
 const char *program_amount(enum quantity quantity, double value);
 const char *program_unit(enum quantity quantity);

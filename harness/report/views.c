@@ -1,5 +1,7 @@
 #include "report/views.h"
 #include "model/score.h"
+#include "report/contest_view.h"
+#include "report/program_view.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <inttypes.h>
@@ -77,18 +79,33 @@ static const char *ties_cell(const struct results *results, const GPtrArray *sor
     return ties;
 }
 
+static const char *basis_cell(const struct entry *entry)
+{
+    list_each (const struct row, row, entry->traces)
+        if (row->threads_merged)
+            return "resident, as one thread";
+    return entry_is_resident(entry) ? "resident" : "";
+}
+
+static const char *mib_cell(const struct entry *entry)
+{
+    const struct row *row = entry->traces->pdata[0];
+    return entry_is_resident(entry) && entry->traces->len == 1 && row->heap_bytes > 0 && !row->usage
+               ? program_amount(PEAK_MEMORY, (double)row->heap_bytes)
+               : "";
+}
+
 struct table *view_ranking(const struct results *results)
 {
     g_autoptr(GPtrArray) sorted = view_ranked(results);
-    struct table *table = table_new("rlrrlrrrrl", "#", "allocator", "bits", "util", "", "Kops",
-                                    "+/-", "perf index", "static", "speed ties");
+    struct table *table = table_new("rlrrrlrrrrl", "#", "allocator", "bits", "util", "MiB", "",
+                                    "Kops", "+/-", "perf index", "static", "speed ties");
     for (guint rank = 0; rank < sorted->len; rank++) {
         const struct entry *entry = sorted->pdata[rank];
         table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,
-                  text_format("%" PRId64, entry->bits), cell_percent(entry->util),
-                  entry_is_resident(entry) ? "resident" : "",
-                  is_timed(results) ? cell_whole(entry->kops) : "", interval_cell(entry),
-                  is_timed(results) || !entry->valid ? index_cell(entry) : "",
+                  text_format("%" PRId64, entry->bits), cell_percent(entry->util), mib_cell(entry),
+                  basis_cell(entry), is_timed(results) ? cell_whole(entry->kops) : "",
+                  interval_cell(entry), is_timed(results) || !entry->valid ? index_cell(entry) : "",
                   entry->static_bytes < 0
                       ? ""
                       : text_format("%s B", cell_whole((double)entry->static_bytes)),
@@ -106,6 +123,11 @@ static const char *remarks_cell(const struct trace_source *source, const struct 
         list_add(remarks, text_format("fault: %s", fault_name(row->fault)));
     list_add(remarks, source->weight <= WEIGHT_SPEED ? weights[source->weight] : NULL);
     list_add(remarks, row->util_coarse ? "util is mostly page rounding" : NULL);
+    list_add(remarks, row->threads_merged ? "as one thread" : NULL);
+    list_add(remarks, row->method == METHOD_COLD
+                          ? text_format("cold; util is of %s written bytes",
+                                        cell_whole((double)row->written_bytes))
+                          : NULL);
     list_add(remarks, row->timed_in_check ? "timed in its check" : NULL);
     for (guint i = 0; row->emulated && i < row->emulated->len; i++)
         list_add(remarks, text_format("%s emulated", (const char *)row->emulated->pdata[i]));
@@ -163,14 +185,33 @@ const char *view_checked_time(const struct entry *entry)
                  : NULL;
 }
 
+bool view_has_unnamed_settings(const struct entry *entry)
+{
+    guint named = 0;
+    for (const char *at = entry->name; (at = strchr(at, '@')); at++)
+        named++;
+    return entry->settings && entry->settings->len > named;
+}
+
+static void note_merged_threads(const struct results *results, GPtrArray *notes)
+{
+    list_each (const struct trace_source, source, results->traces)
+        if (source->format == 1 && source->threads > 1)
+            list_add(
+                notes,
+                text_format("%s had %s, merged into one. Its figures are those of one thread, and "
+                            "cannot choose an allocator; record it again.",
+                            source->name, text_counted((uint64_t)source->threads, "thread")));
+}
+
 static void note_entry(const struct results *results, const struct entry *entry, GPtrArray *notes)
 {
-    if (entry->startup_bytes >= 0 && entry->served_by)
+    if (entry->startup_bytes >= 0 && entry->served_by && !(entry->id && strchr(entry->name, '@')))
         list_add(notes,
                  text_format("%s is served by %s; %s were resident before the first request.",
                              entry->name, entry->served_by,
                              text_size((uint64_t)entry->startup_bytes)));
-    if (*entry_settings_text(entry))
+    if (view_has_unnamed_settings(entry))
         list_add(notes, text_format("%s ran with %s.", entry->name, entry_settings_text(entry)));
     list_add(notes, view_checked_time(entry));
     if (entry->valid && !entry->perf_index && !entry_is_resident(entry) &&
@@ -185,17 +226,19 @@ GPtrArray *view_notes(const struct results *results)
 {
     GPtrArray *notes = g_ptr_array_new();
     bool has_resident = false, has_brk = false, has_coarse = false, has_emulated = false;
-    bool has_latency = false, has_speed = false;
+    bool has_latency = false, has_speed = false, has_growth = false;
+    bool has_ranking = !contest_is_all(results);
     list_each (const struct entry, entry, results->allocators) {
         *(entry_is_resident(entry) ? &has_resident : &has_brk) = true;
         has_latency |= entry->latency->len > 0;
         has_speed |= !isnan(entry->kops);
         list_each (const struct row, row, entry->traces) {
-            has_coarse |= row->util_coarse;
+            has_growth |= entry_is_resident(entry) && row->method == METHOD_PLAIN;
+            has_coarse |= row->util_coarse && row->method == METHOD_PLAIN;
             has_emulated |= row->emulated != NULL;
         }
     }
-    if (has_speed && !isnan(results->machine.loop_ns))
+    if (has_ranking && has_speed && !isnan(results->machine.loop_ns))
         list_add(notes,
                  text_format("+/- is the 95%% interval of Kops, which includes the replay loop's "
                              "%.1f ns a request%s.",
@@ -203,11 +246,14 @@ GPtrArray *view_notes(const struct results *results)
                              results->settings.touch ? " and writing every payload" : ""));
     if (has_latency)
         list_add(notes, "Each latency includes one reading of the clock.");
-    if (has_resident)
+    if (has_growth)
         list_add(notes, "resident: peak live bytes over the peak growth of resident memory.");
     if (has_coarse)
         list_add(notes,
                  "On traces that peak below 1 MiB that is mostly page rounding; -v marks them.");
+    if (has_resident)
+        note_merged_threads(results, notes);
+    contest_notes(results, notes);
     if (has_resident && has_brk)
         list_add(notes,
                  "A simulated heap makes no system calls and stays warm. Production allocators "

@@ -21,6 +21,9 @@ GPtrArray *view_notes(const struct results *results);
 /* One of them: why some of its times are those of its checks. NULL if none is. */
 const char *view_checked_time(const struct entry *entry);
 
+/* Whether it ran with settings that its name does not show. */
+bool view_has_unnamed_settings(const struct entry *entry);
+
 /* Appends a fault in full, as plain lines. */
 void view_fault(const struct fault *fault, GString *out);
 

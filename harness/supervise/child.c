@@ -112,11 +112,13 @@ static bool tick(struct child *child, struct patience *patience)
     read_cpu_time(child);
     if (child->verdict || !child->pid)
         return --patience->ticks_left > 0;
-    child->verdict = is_over_memory(child) ? FAULT_CRASH
-                                           : watch_tick(&patience->watch, child->pid, child->cpu_ns,
-                                                        child->mailbox->progress);
+    struct progress now = child->mailbox->progress;
+    pid_t task = child->job.replay_kind && now.task ? (pid_t)now.task : child->pid;
+    child->verdict = is_over_memory(child)
+                         ? FAULT_CRASH
+                         : watch_tick(&patience->watch, child->pid, task, child->cpu_ns, now);
     if (child->verdict) { /* on SIGUSR1 it notes where it is, and exits */
-        kill(child->pid, child->verdict == FAULT_CRASH ? SIGKILL : SIGUSR1);
+        tgkill(child->pid, task, child->verdict == FAULT_CRASH ? SIGKILL : SIGUSR1);
         patience->ticks_left = GRACE_TICKS;
     }
     return true;
@@ -127,6 +129,9 @@ static bool await_byte(struct child *child, unsigned passes)
     struct patience patience = {{.limits = child->limits,
                                  .trace = child->subject.trace,
                                  .passes = passes,
+                                 .waiting_secs = child->job.replay_kind == REPLAY_PACED
+                                                     ? (double)child->job.duration_ms / 1e3
+                                                     : 0,
                                  .cpu_ns = child->cpu_ns},
                                 START_TICKS};
     uint64_t next_tick_ns = clock_now_ns() + TICK_NS;
@@ -259,7 +264,7 @@ bool child_run(struct child *child, enum command command)
 /* A sandbox's limit on memory was set for the first trace, and cannot be raised. */
 static bool fits_margin(const struct job *job)
 {
-    return job->spare_bytes + job->op_count * sizeof(struct op) <
+    return job->spare_bytes + trace_file_bytes(job->op_count, job->cue_count) <
            JOB_MARGIN_BYTES + JOB_MARGIN_BYTES / 4;
 }
 

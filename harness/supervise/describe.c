@@ -18,6 +18,7 @@ struct scene {
     struct heap_note heap;
     struct progress progress; /* `op` is NO_OP or in the trace */
     const char *actor;        /* the function that was running */
+    int64_t thread;           /* its id in the trace; -1 outside a cold pass */
 };
 
 enum fault_kind describe_kind(const struct child *child)
@@ -155,11 +156,29 @@ static const char *find_actor(const struct scene *scene)
         return scene->plugin->checker_name;
     if (progress->stage == STAGE_LOAD)
         return "the library, as it loaded,";
+    if (progress->stage == STAGE_THREAD_END)
+        return "the allocator";
     if (progress->op == NO_OP)
         return scene->plugin->interface->init ? scene->plugin->interface->init : "the library";
     if (progress->stage == STAGE_END)
         return "the release of the blocks left live";
     return plugin_function(scene->plugin, scene->trace->ops[progress->op].kind);
+}
+
+static int64_t find_thread(const struct scene *scene)
+{
+    const struct progress *progress = &scene->progress;
+    const struct trace *trace = scene->trace;
+    if (!scene->child->job.replay_kind || scene->child->command != COMMAND_CHECK ||
+        progress->pass != 1 || progress->stage == STAGE_END)
+        return -1;
+    if (progress->stage == STAGE_THREAD_END && progress->cue < trace->cue_count)
+        return (int64_t)trace->cues[progress->cue].value;
+    uint64_t id = 0;
+    for (const struct cue *cue = trace->cues; progress->op != NO_OP && cue->op <= progress->op;
+         cue++)
+        id = cue->kind == CUE_THREAD ? cue->value : id;
+    return (int64_t)id;
 }
 
 static const char *find_moment(const struct scene *scene)
@@ -169,10 +188,15 @@ static const char *find_moment(const struct scene *scene)
         return "Before the first request";
     if (scene->progress.stage == STAGE_END)
         return "After the last request";
-    g_autoptr(GString) request = g_string_new(NULL);
-    trace_append_request(request, trace_request(scene->trace, op));
-    return text_format("At request %u (\"%s\", line %u)", op, g_strchomp(request->str),
-                       trace_line(scene->trace, op));
+    g_autoptr(GString) text = g_string_new(NULL);
+    trace_append_request(text, trace_request(scene->trace, op));
+    const char *request = text_format("request %u (\"%s\", line %u)", op, g_strchomp(text->str),
+                                      trace_line(scene->trace, op));
+    if (scene->thread < 0)
+        return text_format("At %s", request);
+    return scene->progress.stage == STAGE_THREAD_END
+               ? text_format("As thread %" PRId64 " ended, after %s", scene->thread, request)
+               : text_format("At %s in thread %" PRId64, request, scene->thread);
 }
 
 static const char *hint(const struct scene *scene, enum fault_kind kind)
@@ -237,9 +261,11 @@ struct fault *describe_fault(const struct child *child, enum detail detail)
     if (scene.progress.op >= scene.trace->op_count)
         scene.progress.op = NO_OP;
     scene.actor = find_actor(&scene);
+    scene.thread = find_thread(&scene);
     struct fault *fault = new_fault(child->subject, describe_kind(child), options_of(&child->job));
     fault->message = g_strdup_printf("%s, %s%s%s", find_moment(&scene), tell(&scene, fault->kind),
                                      refusal(&scene), hint(&scene, fault->kind));
+    fault->thread = scene.thread;
     if (scene.progress.op != NO_OP) {
         fault->op = scene.progress.op;
         fault->line = trace_line(scene.trace, scene.progress.op);

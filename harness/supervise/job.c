@@ -5,6 +5,17 @@
 /* glibc puts a large block this far into its pages, at both word sizes. */
 enum { MALLOC_OFFSET = 16 };
 
+/* Huge pages are as the system has them, since they are so for the program. */
+void job_make_cold(struct job *job, const struct trace *trace, enum replay_kind kind)
+{
+    job->replay_kind = kind;
+    job->small_pages = false;
+    job->peak_op = trace->written_peak_op;
+    job->peak_bytes = trace->written_peak_bytes;
+    job->fills_huge_blocks =
+        pattern_gap(trace->largest_bytes) && job->peak_bytes < machine_available_bytes() / 2;
+}
+
 struct job job_for(struct subject subject)
 {
     const struct plugin *plugin = subject.plugin;
@@ -13,6 +24,9 @@ struct job job_for(struct subject subject)
     bool is_resident = plugin->interface->basis == BASIS_RESIDENT;
     struct job job = {.op_count = trace->op_count,
                       .slot_count = trace->slot_count,
+                      .thread_count = trace->thread_count,
+                      .cue_count = trace->cue_count,
+                      .duration_ms = trace->duration_ms,
                       .interface = plugin->interface->id,
                       .alignment = (uint32_t)edition->scoring.alignment,
                       .init_returns_bool = plugin->init_returns_bool,
@@ -30,6 +44,8 @@ struct job job_for(struct subject subject)
         job.alignment = BUNDLED_ALIGNMENT;
     if (is_resident && pattern_gap(trace->largest_bytes))
         job.fills_huge_blocks = trace->peak_bytes < machine_available_bytes() / 2;
+    if (subject_is_cold(subject))
+        job_make_cold(&job, trace, REPLAY_COLD);
     if (plugin->trust == TRUST_CONFINED) /* the checker's tables, and a margin */
         job.spare_bytes = 64 * (uint64_t)trace->slot_count +
                           MIN(trace->peak_bytes / 8, UINT64_C(4) << 30) + JOB_MARGIN_BYTES;

@@ -8,3 +8,5 @@ struct job job_for(struct subject subject);
 
 /* What a confined worker may map besides its heap and trace, even for a short trace. */
 enum { JOB_MARGIN_BYTES = 256 << 20 };
+
+void job_make_cold(struct job *job, const struct trace *trace, enum replay_kind kind);

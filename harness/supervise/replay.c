@@ -41,8 +41,8 @@ static bool is_believable(const struct child *child)
     const struct trace *trace = child->subject.trace;
     uint64_t bytes = mailbox->footprint_bytes, limit = child->job.heap_limit;
     bool fits_heap = bytes >= trace->peak_bytes && (!limit || bytes <= limit);
-    return mailbox->progress.pass == 2 && mailbox->progress.op == trace->op_count - 1 &&
-           bytes <= INT64_MAX &&
+    return mailbox->progress.pass == (child->job.replay_kind > REPLAY_COLD ? 1 : 2) &&
+           mailbox->progress.op == trace->op_count - 1 && bytes <= INT64_MAX &&
            (fits_heap || !child->subject.plugin->interface->has_simulated_heap);
 }
 
@@ -84,21 +84,32 @@ static uint64_t guess_pass_ns(const struct child *child)
     return 1 + MAX(checked_ns / 4, checked_ns - MIN(checked_ns, checker_ns));
 }
 
-struct replay replay_check(struct subject subject, const struct check_options *options)
+static struct curve take_curve(const struct child *child)
+{
+    const struct curve_note *note = &child->mailbox->curve;
+    uint64_t peak = MIN(child->mailbox->footprint_bytes, INT64_MAX), ms = child->job.duration_ms;
+    struct curve curve = {peak,
+                          MIN(note->mean_bytes, peak),
+                          MIN(note->end_bytes, peak),
+                          note->has_own_threads,
+                          g_array_new(FALSE, FALSE, sizeof(double)),
+                          g_array_new(FALSE, FALSE, sizeof(double))};
+    for (uint64_t count = ms ? curve_point_count(ms) : 0, i = 0; i < count; i++) {
+        g_array_append_vals(curve.secs, &(double){(double)((i + 1) * ms) / (double)count / 1e3}, 1);
+        g_array_append_vals(curve.bytes, &(double){(double)MIN(note->points[i], peak)}, 1);
+    }
+    return curve;
+}
+
+static struct replay replay_with(struct child *child, const struct check_options *options)
 {
     TEXT_SCOPE;
-    const struct trace *trace = subject.trace;
-    if (!subject.plugin->library)
-        return (struct replay){.fault = describe_build_error(subject)};
-    struct job job = job_for(subject);
-    job.check_every = options->checker_every;
-    if (options->clocks_requests)
-        clock_requests(&job, trace, trace->peak_bytes);
-    g_autoptr(Child) child = child_start(subject, &job, options->limits);
+    const struct trace *trace = child->subject.trace;
+    const struct job *job = &child->job;
     child->output_cap = options->output_cap;
     struct fault *fault = run_passes(child, options);
     const struct mailbox *mailbox = child->mailbox;
-    bool is_resident = subject.plugin->interface->basis == BASIS_RESIDENT;
+    bool is_resident = child->subject.plugin->interface->basis == BASIS_RESIDENT;
     return (struct replay){
         .fault = fault,
         .heap_was_full = fault && comes_of_full_heap(child),
@@ -107,19 +118,49 @@ struct replay replay_check(struct subject subject, const struct check_options *o
         .footprint_bytes = mailbox->footprint_bytes,
         .startup_bytes = MIN(mailbox->startup_bytes, INT64_MAX),
         .has_unwritten_pages =
-            is_resident && pattern_gap(trace->largest_bytes) && !job.fills_huge_blocks,
+            is_resident && pattern_gap(trace->largest_bytes) && !job->fills_huge_blocks,
         .served_by =
             is_resident ? text_intern(path_absolute(mailbox_text(mailbox->served_by))) : NULL,
+        .curve = job->replay_kind ? take_curve(child) : (struct curve){0},
         .pass_ns = guess_pass_ns(child),
-        .requests_ns = job.clocks_requests ? MIN(mailbox->requests_ns, child->cpu_ns) : 0,
+        .requests_ns = job->clocks_requests ? MIN(mailbox->requests_ns, child->cpu_ns) : 0,
         .placement = mailbox->placement,
     };
+}
+
+struct replay replay_check(struct subject subject, const struct check_options *options)
+{
+    TEXT_SCOPE;
+    if (!subject.plugin->library)
+        return (struct replay){.fault = describe_build_error(subject)};
+    struct job job = job_for(subject);
+    job.check_every = options->checker_every;
+    if (options->clocks_requests)
+        clock_requests(&job, subject.trace, subject.trace->peak_bytes);
+    g_autoptr(Child) child = child_start(subject, &job, options->limits);
+    return replay_with(child, options);
+}
+
+struct replay replay_cold(struct subject subject, bool is_paced, uint64_t *levels)
+{
+    TEXT_SCOPE;
+    struct job job = job_for(subject);
+    job_make_cold(&job, subject.trace, is_paced ? REPLAY_PACED : REPLAY_AGAIN);
+    job.walk_op = levels ? 0 : NO_OP;
+    struct check_options options = check_options_of(subject.terms);
+    g_autoptr(Child) child = child_start(subject, &job, options.limits);
+    struct replay replay = replay_with(child, &options);
+    for (uint32_t i = 0; levels && i < job.op_count; i++)
+        levels[i] = MIN(child->mailbox->steps[i].heap_bytes, replay.curve.peak_bytes);
+    return replay;
 }
 
 void replay_clear(struct replay *replay)
 {
     g_clear_pointer(&replay->fault, fault_free);
     g_clear_pointer(&replay->output, g_free);
+    g_clear_pointer(&replay->curve.secs, g_array_unref);
+    g_clear_pointer(&replay->curve.bytes, g_array_unref);
 }
 
 uint64_t replay_clock_requests(struct subject subject, uint64_t heap_bytes)

@@ -16,6 +16,13 @@ static inline struct check_options check_options_of(const struct terms *terms)
     return (struct check_options){.limits = time_limits_of(terms)};
 }
 
+/* Resident memory through one cold pass, start-up memory included. */
+struct curve {
+    uint64_t peak_bytes, mean_bytes, end_bytes; /* the mean is 0 for a trace with no times */
+    bool has_own_threads;                       /* which follow the real clock */
+    GArray *secs, *bytes;                       /* doubles: the most in each step of time */
+};
+
 /* The allocator shares the worker's memory, so these have been held against the trace. */
 struct replay {
     struct fault *fault;     /* NULL if it is valid */
@@ -27,6 +34,7 @@ struct replay {
     uint64_t startup_bytes;   /* resident before the first request; 0 if the system cannot tell */
     bool has_unwritten_pages; /* there was too little memory to fill the huge blocks */
     const char *served_by;    /* interned */
+    struct curve curve;       /* if the subject is cold */
 
     uint64_t pass_ns;     /* at least this much of the address pass was the allocator's */
     uint64_t requests_ns; /* its own time in the payload pass, or 0 */
@@ -34,6 +42,10 @@ struct replay {
 };
 
 struct replay replay_check(struct subject subject, const struct check_options *options);
+
+/* A cold pass and no other, for any trace. With `is_paced` it takes as long as the recording did.
+ * `levels` may be NULL; it gets the resident memory after each request. */
+struct replay replay_cold(struct subject subject, bool is_paced, uint64_t *levels);
 
 void replay_clear(struct replay *replay);
 typedef struct replay Replay;

@@ -9,6 +9,12 @@ struct subject {
     const struct terms *terms;
 };
 
+/* Whether its payload pass follows the trace's threads, times and written sizes. */
+static inline bool subject_is_cold(struct subject subject)
+{
+    return subject.plugin->interface->basis == BASIS_RESIDENT && trace_format(subject.trace) == 2;
+}
+
 struct time_limits {
     double pass_secs;    /* for one pass over the trace */
     double request_secs; /* for one request that is not huge */

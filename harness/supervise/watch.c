@@ -6,9 +6,9 @@
 /* Slower than any machine writes fresh pages. */
 #define BYTES_A_SECOND 1e8
 
-static bool is_asleep(pid_t pid)
+static bool is_asleep(pid_t pid, pid_t task)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", pid, task);
     g_autoptr(GString) text = file_read(path);
     const char *name_end = text ? strrchr(text->str, ')') : NULL;
     return !name_end || !(g_str_has_prefix(name_end, ") R") || g_str_has_prefix(name_end, ") D"));
@@ -23,15 +23,16 @@ double watch_request_limit(struct time_limits limits, const struct trace *trace,
 /* An allocator could claim to be in our code for ever, so our share has a generous limit too. */
 static double command_limit(const struct watch *watch)
 {
-    double ours =
-        10 + 2e-6 * watch->trace->op_count + watch->trace->requested_bytes / BYTES_A_SECOND;
+    double ours = 10 + watch->waiting_secs + 2e-4 * watch->trace->cue_count +
+                  2e-6 * watch->trace->op_count + watch->trace->requested_bytes / BYTES_A_SECOND;
     return watch->passes * (watch->limits.pass_secs + ours);
 }
 
-enum fault_kind watch_tick(struct watch *watch, pid_t pid, uint64_t cpu_ns, struct progress now)
+enum fault_kind watch_tick(struct watch *watch, pid_t pid, pid_t task, uint64_t cpu_ns,
+                           struct progress now)
 {
     double secs = (double)(cpu_ns - watch->cpu_ns) / 1e9;
-    if (is_asleep(pid))
+    if (is_asleep(pid, task))
         secs = fmax(secs, WATCH_TICK_MS / 1e3);
     double allocators = now.in_harness ? 0 : secs;
     bool has_moved = memcmp(&now, &watch->seen, sizeof now) != 0;

@@ -111,6 +111,8 @@ struct trace *trace_for_course(const struct trace *trace, GString *losses, GErro
     if (!is_rewritten)
         return NULL;
     course->name = trace->name;
+    if (trace_format(trace) == 2)
+        g_string_append(losses, "threads, times and written sizes are left out\n");
     describe(&changes, course, losses);
     return g_steal_pointer(&course);
 }

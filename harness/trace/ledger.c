@@ -134,6 +134,13 @@ unsigned ledger_apply(struct ledger *ledger, const struct event *event,
     }
 }
 
+bool ledger_find(const struct ledger *ledger, uint64_t address, uint64_t *id)
+{
+    const struct map_cell *cell = map_find(&ledger->id_at, address);
+    *id = cell->value;
+    return cell->key;
+}
+
 void ledger_prefetch(const struct ledger *ledger, uint64_t address)
 {
     map_prefetch(&ledger->id_at, address);

@@ -14,6 +14,9 @@ void ledger_free(struct ledger *ledger);
 unsigned ledger_apply(struct ledger *ledger, const struct event *event,
                       struct request requests[LEDGER_MAX_REQUESTS]);
 
+/* False if no live block is at `address`. */
+bool ledger_find(const struct ledger *ledger, uint64_t address, uint64_t *id);
+
 /* A hint that an event for `address` is coming. */
 void ledger_prefetch(const struct ledger *ledger, uint64_t address);
 

@@ -1,4 +1,6 @@
 #include "trace/profile.h"
+#include "trace/playhead.h"
+#include <math.h>
 
 enum { SMALL = 1 << 16, COMMONEST = 5 };
 
@@ -92,6 +94,30 @@ static void tally_finish(struct tally *tally, struct distribution *out)
     g_array_unref(tally->large);
 }
 
+static double foreign_share(const struct trace *trace)
+{
+    g_auto(Playhead) head = playhead_begin(trace);
+    while (trace->thread_count > 1 && playhead_step(&head))
+        ;
+    uint64_t ended = 0, foreign = 0;
+    for (uint32_t i = 0; i < trace->thread_count; i++) {
+        ended += head.threads[i].ended_blocks;
+        foreign += head.threads[i].foreign_blocks;
+    }
+    return (double)foreign / (double)MAX(ended, 1);
+}
+
+static void measure_history(const struct trace *trace, struct profile *profile)
+{
+    bool is_known = trace_format(trace) == 2;
+    profile->format = trace_format(trace);
+    profile->threads = trace_stated_threads(trace);
+    profile->foreign_share = is_known ? foreign_share(trace) : NAN;
+    profile->duration_secs = trace_duration_secs(trace);
+    profile->written_peak_bytes = is_known ? (int64_t)trace->written_peak_bytes : -1;
+    profile->program = witness_copy(&trace->witness);
+}
+
 void profile_measure(const struct trace *trace, struct profile *profile)
 {
     g_autofree struct live_block {
@@ -128,6 +154,7 @@ void profile_measure(const struct trace *trace, struct profile *profile)
         profile->end_blocks += blocks[slot].start != 0;
         profile->end_bytes += blocks[slot].size;
     }
+    measure_history(trace, profile);
     tally_finish(&sizes, &profile->sizes);
     tally_finish(&lifetimes, &profile->lifetimes);
 }

@@ -21,9 +21,14 @@ struct profile {
     } counts;
     int64_t peak_bytes, peak_op, peak_blocks;
     int64_t end_bytes, end_blocks; /* never freed */
+    int64_t format, threads;
+    double foreign_share; /* of the blocks that end, those that do so in another thread */
+    double duration_secs;
+    int64_t written_peak_bytes;
+    struct witness program;
     struct distribution sizes;     /* of each request that leaves a block */
     struct distribution lifetimes; /* in requests, of each block that ends; realloc continues one */
 };
 
-/* Fills a profile whose lists exist and are empty. */
+/* Fills a profile whose lists exist and are empty. What format 1 does not tell is NAN or -1. */
 void profile_measure(const struct trace *trace, struct profile *profile);

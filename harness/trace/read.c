@@ -14,6 +14,9 @@ struct reader {
     unsigned header_count;
     uint64_t request_count, previous_size, missing_sizes;
     bool has_size;
+    bool is_format_2;
+    uint32_t merged_threads;
+    struct witness witness;
 
     /* Requests wait here while what the builder needs for them is fetched from memory. */
     struct request waiting[BATCH];
@@ -110,6 +113,12 @@ static bool add_waiting(struct reader *reader)
     return !reader->refusal;
 }
 
+static bool expect_end(const char *at, GError **error)
+{
+    return is_line_end(at) ||
+           fail(error, "%s follows a complete line; remove it or put # before it", word_at(at));
+}
+
 static bool read_request(struct reader *reader, const char *at, uint32_t line, GError **error)
 {
     struct request request = {0};
@@ -122,23 +131,80 @@ static bool read_request(struct reader *reader, const char *at, uint32_t line, G
     if (request.kind != OP_FREE && request.kind != OP_FREE_NULL &&
         !read_size(reader, &at, &request, error))
         return false;
-    if (!is_line_end(at))
-        return fail(error, "%s follows a complete request; remove it or put # before it",
-                    word_at(at));
+    if (!expect_end(at, error))
+        return false;
     trace_builder_expect(reader->builder, request.id);
     reader->waiting[reader->waiting_count] = request;
     reader->waiting_lines[reader->waiting_count++] = line;
     return reader->waiting_count < BATCH || add_waiting(reader);
 }
 
-static bool read_comment(const char *at, GError **error)
+static bool read_remark(struct reader *reader, const char *at, GError **error)
 {
-    static const char marker[] = "bench-trace ";
+    struct remark remark = {
+        .kind = (enum cue_kind)(strchr(CUE_LETTERS, g_ascii_tolower(*at)) - CUE_LETTERS)};
     at = skip_blanks(at + 1);
-    if (g_ascii_strncasecmp(at, marker, strlen(marker)) != 0)
+    if (remark.kind != CUE_TIME && !read_number(&at, "id", &remark.id, error))
+        return false;
+    if ((remark.kind == CUE_TIME || remark.kind == CUE_WRITTEN) &&
+        !read_number(&at, remark.kind == CUE_TIME ? "time" : "size", &remark.amount, error))
+        return false;
+    return expect_end(at, error) && add_waiting(reader) &&
+           trace_builder_remark(reader->builder, remark, error);
+}
+
+/* A figure of another name is a later release's, and is passed over. */
+static bool read_witness(struct witness *witness, const char *at, GError **error)
+{
+    static const char command[] = "command";
+    size_t length = strcspn(at, " \t");
+    const char *rest = skip_blanks(at + length);
+    if (length == strlen(command) && g_ascii_strncasecmp(at, command, length) == 0) {
+        g_free(witness->command);
+        witness->command = *rest ? g_strdup(text_name(g_strchomp((char *)rest))) : NULL;
+        return true;
+    }
+    uint64_t number = 0;
+    if (!read_number(&rest, "figure", &number, error) || !expect_end(rest, error))
+        return false;
+    int64_t *figure = witness_figure(witness, at, length);
+    if (figure)
+        *figure = (int64_t)number;
+    return true;
+}
+
+static bool is_of_format_2(const char *at)
+{
+    char letter = g_ascii_tolower(*at);
+    return (letter == 't' || letter == 'e' || letter == '@' || letter == 'w' || letter == 'p') &&
+           is_word_end(at + 1);
+}
+
+static bool read_format_2(struct reader *reader, const char *at, GError **error)
+{
+    if (!reader->is_format_2)
+        return fail(error, "%s is not a request of format 1; begin the file with # bench-trace 2",
+                    word_at(at));
+    return g_ascii_tolower(*at) == 'p' ? read_witness(&reader->witness, skip_blanks(at + 1), error)
+                                       : read_remark(reader, at, error);
+}
+
+/* Only those before the first request say anything. */
+static bool read_comment(struct reader *reader, const char *at, uint32_t line, GError **error)
+{
+    static const char marker[] = "bench-trace";
+    char *rest = NULL;
+    at = skip_blanks(at + 1);
+    uint64_t number = g_ascii_strtoull(at, &rest, 10);
+    if (g_str_has_prefix(rest, TRACE_MERGED))
+        reader->merged_threads = (uint32_t)MIN(number, UINT32_MAX);
+    if (g_ascii_strncasecmp(at, marker, strlen(marker)) != 0 || !is_word_end(at + strlen(marker)))
         return true;
     uint64_t version = g_ascii_strtoull(at + strlen(marker), NULL, 10);
-    return version <= 1 ||
+    if (version == 2 && !reader->is_format_2)
+        trace_builder_allow_remarks(reader->builder);
+    reader->is_format_2 |= version == 2;
+    return version <= 2 || line > 1 ||
            fail(error, "this is trace format %" PRIu64 "; it needs a newer bench", version);
 }
 
@@ -147,7 +213,9 @@ static bool read_line(char *line, uint32_t number, void *context, GError **error
     struct reader *reader = context;
     const char *at = skip_blanks(line);
     if (is_line_end(at))
-        return !*at || number > 1 || read_comment(at, error);
+        return !*at || reader->request_count || read_comment(reader, at, number, error);
+    if (is_of_format_2(at))
+        return read_format_2(reader, at, error);
     if (!reader->request_count && g_ascii_isdigit(*at))
         return read_header(reader, at, error);
     if (reader->header_count % HEADER_NUMBERS)
@@ -180,7 +248,7 @@ static bool check_counts(const struct reader *reader, const char *path, GError *
 
 struct trace *trace_read(const char *path, GError **error)
 {
-    struct reader reader = {.path = path, .builder = trace_builder_new()};
+    struct reader reader = {.path = path, .builder = trace_builder_new(), .witness = WITNESS_NONE};
     bool is_read = lines_read(path, read_line, &reader, error);
     if (!add_waiting(&reader)) { /* from an earlier line than any other error */
         g_clear_error(error);
@@ -188,6 +256,8 @@ struct trace *trace_read(const char *path, GError **error)
         is_read = false;
     }
     g_autoptr(Trace) trace = trace_builder_finish(reader.builder);
+    trace->witness = reader.witness;
+    trace->merged_threads = trace->cue_count ? 0 : reader.merged_threads;
     if (!is_read || !check_counts(&reader, path, error))
         return NULL;
     /* Compressing a trace does not make it another one. */

@@ -1,4 +1,6 @@
 #include "trace/trace.h"
+#include "trace/history.h"
+#include "trace/playhead.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/map.h"
@@ -6,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -18,16 +21,16 @@ struct trace_builder {
     struct trace *trace;
     struct map slot_of; /* live blocks, by id + 1 */
     GArray *slot_sizes, *spare_slots;
+    struct history *history; /* NULL for format 1 */
     uint64_t live_bytes;
     uint32_t last_line;
     unsigned pending_count;
     struct op pending[4096]; /* writing a memory file is faster than faulting it in */
 };
 
-/* One more than there are, so that an empty trace can be mapped too. */
 static size_t mapped_bytes(const struct trace *trace)
 {
-    return ((size_t)trace->op_count + 1) * sizeof(struct op);
+    return trace_file_bytes(trace->op_count, trace->cue_count);
 }
 
 void trace_free(struct trace *trace)
@@ -38,7 +41,20 @@ void trace_free(struct trace *trace)
     close(trace->fd);
     g_array_unref(trace->ids);
     g_array_unref(trace->line_marks);
+    g_free(trace->witness.command);
     g_free(trace);
+}
+
+int64_t trace_stated_threads(const struct trace *trace)
+{
+    if (trace->cue_count)
+        return trace->thread_count;
+    return trace->merged_threads ? (int64_t)trace->merged_threads : -1;
+}
+
+double trace_duration_secs(const struct trace *trace)
+{
+    return trace->duration_ms ? (double)trace->duration_ms / 1e3 : NAN;
 }
 
 struct request trace_request(const struct trace *trace, uint32_t op)
@@ -64,6 +80,8 @@ struct trace_builder *trace_builder_new(void)
     struct trace *trace = g_new0(struct trace, 1);
     trace->fd = memfd_create("trace", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     require(trace->fd >= 0, NO_ROOM);
+    trace->thread_count = 1;
+    trace->witness = WITNESS_NONE;
     trace->ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     trace->line_marks = g_array_new(FALSE, FALSE, sizeof(struct line_mark));
     struct trace_builder *builder = g_new0(struct trace_builder, 1);
@@ -113,7 +131,7 @@ static bool validate(const struct trace_builder *builder, struct request request
     uint64_t others = builder->live_bytes - g_array_index(builder->slot_sizes, uint64_t, slot);
     if (request.size > TRACE_MAX_NUMBER - others)
         return fail(error, "more than 2^63 - 1 bytes would be live; use smaller sizes");
-    return true;
+    return !builder->history || history_expects_request(builder->history, error);
 }
 
 static uint32_t take_slot(struct trace_builder *builder)
@@ -168,6 +186,8 @@ bool trace_builder_add(struct trace_builder *builder, struct request request, ui
         map_fill(&builder->slot_of, cell, request.id + 1, op.slot);
     }
     account(builder, &op);
+    if (builder->history)
+        history_add_request(builder->history, trace->op_count, op.slot);
 
     line = line ? line : builder->last_line + 1;
     if (line != builder->last_line + 1 || trace->op_count == 0)
@@ -181,9 +201,63 @@ bool trace_builder_add(struct trace_builder *builder, struct request request, ui
     return true;
 }
 
+void trace_builder_allow_remarks(struct trace_builder *builder)
+{
+    builder->history = history_new();
+}
+
+bool trace_builder_remark(struct trace_builder *builder, struct remark remark, GError **error)
+{
+    uint32_t slot = 0;
+    if (remark.kind == CUE_WRITTEN) {
+        const struct map_cell *cell = map_find(&builder->slot_of, remark.id + 1);
+        if (!cell->key)
+            return fail(error, "block %" PRIu64 " is not live; check its id", remark.id);
+        slot = (uint32_t)cell->value;
+        uint64_t size = g_array_index(builder->slot_sizes, uint64_t, slot);
+        if (remark.amount > size)
+            return fail(error, "block %" PRIu64 " has only %s; write no more than that", remark.id,
+                        text_counted(size, "byte"));
+    }
+    return history_add(builder->history, remark, builder->trace->op_count, slot, error);
+}
+
 void trace_builder_expect(const struct trace_builder *builder, uint64_t id)
 {
     map_prefetch(&builder->slot_of, id + 1);
+}
+
+/* An empty request and an empty cue end the lists, so that an empty trace can be mapped too. */
+static void write_cues(struct trace_builder *builder)
+{
+    struct trace *trace = builder->trace;
+    g_autoptr(GArray) cues =
+        history_finish(builder->history ? builder->history : history_new(), trace);
+    for (guint i = 0; i < cues->len; i++) {
+        const struct cue *cue = &g_array_index(cues, struct cue, i);
+        uint64_t amount = cue->kind == CUE_TIME || cue->kind == CUE_WRITTEN ? cue->value : 0;
+        uint64_t shape = (uint64_t)cue->op << 32 | (uint64_t)cue->place << 2 | cue->kind;
+        trace->hash = random_mix(trace->hash + random_mix(amount + RANDOM_STEP) + shape);
+    }
+    g_array_append_vals(cues, &(struct cue){.op = UINT32_MAX}, 1);
+    require(file_write_all(trace->fd, &(struct op){0}, sizeof(struct op)) &&
+                file_write_all(trace->fd, cues->data, cues->len * sizeof(struct cue)),
+            NO_ROOM);
+}
+
+static void find_written_peak(struct trace *trace)
+{
+    if (!trace->cue_count) {
+        trace->written_peak_bytes = trace->peak_bytes;
+        trace->written_peak_op = trace->peak_op;
+        return;
+    }
+    g_auto(Playhead) head = playhead_begin(trace);
+    while (playhead_step(&head))
+        if (head.live_bytes > trace->written_peak_bytes) {
+            trace->written_peak_bytes = head.live_bytes;
+            trace->written_peak_op = head.done - 1;
+        }
 }
 
 struct trace *trace_builder_finish(struct trace_builder *builder)
@@ -191,7 +265,7 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     struct trace *trace = builder->trace;
     flush(builder);
     trace->slot_count = builder->slot_sizes->len;
-    require(ftruncate(trace->fd, (off_t)mapped_bytes(trace)) == 0, NO_ROOM);
+    write_cues(builder);
     /* Sealed, it cannot be changed by one allocator for the next. */
     require(fcntl(trace->fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW) == 0,
             NO_ROOM);
@@ -201,5 +275,7 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     g_array_unref(builder->slot_sizes);
     g_array_unref(builder->spare_slots);
     g_free(builder);
+    trace->cues = cues_after(trace->ops, trace->op_count);
+    find_written_peak(trace);
     return trace;
 }

@@ -35,12 +35,22 @@ static inline char *spell_number(char *at, uint64_t number)
     return at + 9 - zeros;
 }
 
-static inline void append_request(GString *text, const struct request *request)
+static inline char *begin_line(GString *text)
 {
     size_t length = text->len;
     if (text->allocated_len - length < LINE_BYTES)
         g_string_set_size(text, length + LINE_BYTES);
-    char *at = text->str + length;
+    return text->str + length;
+}
+
+static inline void end_line(GString *text, char *at)
+{
+    text->len = (size_t)(stpcpy(at, "\n") - text->str);
+}
+
+static inline void append_request(GString *text, const struct request *request)
+{
+    char *at = begin_line(text);
     if (request->kind == OP_FREE_NULL) {
         at = stpcpy(at, "f -1");
     } else {
@@ -51,7 +61,7 @@ static inline void append_request(GString *text, const struct request *request)
         if (request->kind != OP_FREE)
             at = spell_number(at, request->size);
     }
-    text->len = (size_t)(stpcpy(at, "\n") - text->str);
+    end_line(text, at);
 }
 
 void trace_append_request(GString *text, struct request request) { append_request(text, &request); }
@@ -66,12 +76,16 @@ static void append_course_header(GString *text, const struct trace *trace)
     g_string_append_printf(text, "1\n%" PRIu64 "\n%u\n1\n", id_count, trace->op_count);
 }
 
-static void append_native_header(GString *text, const char *comment)
+static void append_native_header(GString *text, bool has_remarks, const char *comment,
+                                 const struct witness *witness)
 {
-    g_string_append(text, "# bench-trace 1\n");
+    g_autoptr(GString) facts = g_string_new(NULL);
+    witness_append(facts, witness);
+    g_string_append_printf(text, "# bench-trace %d\n", has_remarks || facts->len ? 2 : 1);
     g_auto(GStrv) lines = g_strsplit(comment ? comment : "", "\n", -1);
     for (char **line = lines; *line; line++)
         g_string_append_printf(text, "# %s\n", text_name(text_format("%.4000s", *line)));
+    g_string_append(text, facts->str);
 }
 
 struct trace_writer {
@@ -79,6 +93,7 @@ struct trace_writer {
     GString *packed; /* zstd frames; NULL for a plain file */
     ZSTD_CCtx *zstd;
     uint64_t packed_text_bytes;
+    bool has_remarks;
 };
 
 enum { PACK_BYTES = 1 << 20 };
@@ -132,6 +147,18 @@ uint64_t trace_writer_add(struct trace_writer *writer, const struct request *req
     return writer->packed_text_bytes + writer->text->len;
 }
 
+void trace_writer_remark(struct trace_writer *writer, struct remark remark)
+{
+    char *at = begin_line(writer->text);
+    *at++ = CUE_LETTERS[remark.kind];
+    if (remark.kind != CUE_TIME)
+        at = spell_number(at, remark.id);
+    if (remark.kind == CUE_TIME || remark.kind == CUE_WRITTEN)
+        at = spell_number(at, remark.amount);
+    end_line(writer->text, at);
+    writer->has_remarks = true;
+}
+
 static bool save(struct trace_writer *writer, GString *header, const char *path, GError **error)
 {
     GString *whole = writer->packed ? writer->packed : writer->text;
@@ -149,12 +176,30 @@ static bool save(struct trace_writer *writer, GString *header, const char *path,
     return true;
 }
 
-bool trace_writer_save(struct trace_writer *writer, const char *comment, const char *path,
-                       GError **error)
+bool trace_writer_save(struct trace_writer *writer, const char *comment,
+                       const struct witness *witness, const char *path, GError **error)
 {
     g_autoptr(GString) header = g_string_new(NULL);
-    append_native_header(header, comment);
+    append_native_header(header, writer->has_remarks, comment, witness);
     return save(writer, header, path, error);
+}
+
+static void add_all(struct trace_writer *writer, const struct trace *trace)
+{
+    g_autofree uint64_t *id_in_slot = g_new(uint64_t, trace->cue_count ? trace->slot_count : 0);
+    const struct cue *cue = trace->cues;
+    for (uint32_t op = 0; op <= trace->op_count; op++) {
+        for (; cue->op == op; cue++) {
+            uint64_t id = cue->kind == CUE_WRITTEN ? id_in_slot[cue->place] : cue->value;
+            trace_writer_remark(writer, (struct remark){cue->kind, id, cue->value});
+        }
+        if (op == trace->op_count)
+            break;
+        struct request request = trace_request(trace, op);
+        trace_writer_add(writer, &request);
+        if (id_in_slot)
+            id_in_slot[trace->ops[op].slot] = request.id;
+    }
 }
 
 bool trace_write(const struct trace *trace, enum trace_style style, const char *comment,
@@ -164,12 +209,11 @@ bool trace_write(const struct trace *trace, enum trace_style style, const char *
     if (style == TRACE_COURSE)
         append_course_header(header, trace);
     else
-        append_native_header(header, comment);
+        append_native_header(header, trace->cue_count, comment, &trace->witness);
+    if (trace->merged_threads)
+        g_string_append_printf(header, "# %u" TRACE_MERGED "\n", trace->merged_threads);
     struct trace_writer *writer = trace_writer_new(path);
-    for (uint32_t op = 0; op < trace->op_count; op++) {
-        struct request request = trace_request(trace, op);
-        trace_writer_add(writer, &request);
-    }
+    add_all(writer, trace);
     bool is_saved = save(writer, header, path, error);
     trace_writer_free(writer);
     return is_saved;

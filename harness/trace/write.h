@@ -4,8 +4,8 @@
 #include "util/output.h"
 
 enum trace_style {
-    TRACE_NATIVE, /* "# bench-trace 1", then the requests */
-    TRACE_COURSE, /* the 2002 edition's header; the ids should count up from 0 */
+    TRACE_NATIVE, /* "# bench-trace 1" or 2, then the requests */
+    TRACE_COURSE, /* the 2002 edition's header, for format 1; the ids should count up from 0 */
 };
 
 extern const struct output_kind trace_file;
@@ -27,6 +27,8 @@ void trace_writer_free(struct trace_writer *writer);
 /* Returns the bytes of text so far. */
 uint64_t trace_writer_add(struct trace_writer *writer, const struct request *request);
 
+void trace_writer_remark(struct trace_writer *writer, struct remark remark);
+
 /* Writes a native trace. Call it once at most. */
-bool trace_writer_save(struct trace_writer *writer, const char *comment, const char *path,
-                       GError **error);
+bool trace_writer_save(struct trace_writer *writer, const char *comment,
+                       const struct witness *witness, const char *path, GError **error);

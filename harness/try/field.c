@@ -45,24 +45,12 @@ bool field_build(struct inputs *inputs, GError **error)
     return inputs_build(inputs, error);
 }
 
-/* A line to paste should outlast an upgrade, so it names the library's link and not its release. */
-static const char *lasting_name(const struct contender *contender)
-{
-    const struct catalog_item *item = contender->plugin->item;
-    g_auto(GStrv) sonames = g_strsplit(item && item->soname ? item->soname : "", " ", -1);
-    for (char **soname = sonames; *soname; soname++) {
-        const char *link = path_join(path_folder(contender->library), *soname);
-        if (path_is_same(link, contender->library))
-            return link;
-    }
-    return contender->library;
-}
-
 static bool use_library(struct contender *contender, const char *path, GError **error)
 {
     contender->library = text_intern(path_absolute(path));
     if (!is_glibc(contender->plugin))
-        contender->preload = preload_name(lasting_name(contender), error);
+        contender->preload =
+            preload_name(plugin_lasting_name(contender->plugin, contender->library), error);
     return !*error;
 }
 
@@ -121,10 +109,8 @@ GStrv contender_environment(const struct contender *contender, const char *first
 
 const char *contender_line(const struct contender *contender, const struct program *program)
 {
-    const char *list = preload_list(contender, NULL),
-               *settings = entry_settings_text(contender->entry);
-    return text_format("%s%s%s%s", list ? text_format("LD_PRELOAD=%s ", text_shell_word(list)) : "",
-                       settings, *settings ? " " : "", program_command(program));
+    return entry_use_line(contender->entry, preload_list(contender, NULL),
+                          program_command(program));
 }
 
 /* NULL if it has no library of ours. */

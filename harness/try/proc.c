@@ -1,49 +1,28 @@
 #include "try/proc.h"
 #include "util/files.h"
 #include "util/list.h"
-#include <fcntl.h>
+#include "util/procfs.h"
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { TEXT_BYTES = 8192 };
-
-/* The program is stopped meanwhile, so this takes one read and allocates nothing. */
-static void read_entry(pid_t thread, const char *name, char text[TEXT_BYTES])
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", thread, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, text, TEXT_BYTES - 1);
-    text[MAX(length, 0)] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
-
-static int64_t number_after(const char *text, const char *label)
-{
-    const char *at = strstr(text, label);
-    return at ? g_ascii_strtoll(at + strlen(label), NULL, 10) : -1;
-}
-
 static int64_t bytes_after(const char *text, const char *private, const char *shared)
 {
-    int64_t kib = number_after(text, private);
-    return kib < 0 ? -1 : 1024 * (kib + MAX(number_after(text, shared), 0));
+    int64_t bytes = procfs_bytes(text, private);
+    return bytes < 0 ? -1 : bytes + MAX(procfs_bytes(text, shared), 0);
 }
 
 static pid_t pid_of(const char *name) { return (pid_t)g_ascii_strtoll(name, NULL, 10); }
 
 static struct vitals read_vitals(pid_t thread)
 {
-    char text[TEXT_BYTES];
-    read_entry(thread, "status", text);
+    char text[PROCFS_BYTES];
+    procfs_read(thread, "status", text);
     struct vitals vitals = {.thread = thread,
                             .bytes = bytes_after(text, "\nRssAnon:", "\nRssShmem:")};
     if (*text) {
-        vitals.process = (pid_t)number_after(text, "\nTgid:");
-        vitals.threads = number_after(text, "\nThreads:");
+        vitals.process = (pid_t)procfs_number(text, "\nTgid:");
+        vitals.threads = procfs_number(text, "\nThreads:");
     }
     return vitals;
 }
@@ -63,8 +42,8 @@ struct vitals proc_vitals(pid_t thread)
 
 int64_t proc_share_bytes(pid_t thread)
 {
-    char text[TEXT_BYTES];
-    read_entry(thread, "smaps_rollup", text);
+    char text[PROCFS_BYTES];
+    procfs_read(thread, "smaps_rollup", text);
     return bytes_after(text, "\nPss_Anon:", "\nPss_Shmem:");
 }
 
@@ -74,13 +53,13 @@ unsigned proc_signal_descendants(int number)
     g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) names = folder_list("/proc", NULL), living = g_ptr_array_new();
     for (guint i = 0; names && i < names->len; i++) {
-        char text[TEXT_BYTES] = "";
+        char text[PROCFS_BYTES] = "";
         pid_t pid = pid_of(names->pdata[i]);
         if (pid)
-            read_entry(pid, "status", text);
+            procfs_read(pid, "status", text);
         g_hash_table_insert(parents, GINT_TO_POINTER(pid),
-                            GINT_TO_POINTER(*text ? number_after(text, "\nPPid:") : 0));
-        if (*text && (!strstr(text, "\nState:\tZ") || number_after(text, "\nThreads:") > 1))
+                            GINT_TO_POINTER(*text ? procfs_number(text, "\nPPid:") : 0));
+        if (*text && (!strstr(text, "\nState:\tZ") || procfs_number(text, "\nThreads:") > 1))
             list_add(living, GINT_TO_POINTER(pid));
     }
     unsigned count = 0;

@@ -98,10 +98,8 @@ static bool survey(struct trial *trial, GError **error)
 
 static void keep_timeline(struct usage *usage, const struct memory_account *memory)
 {
-    g_clear_pointer(&usage->timeline_secs, g_array_unref);
-    g_clear_pointer(&usage->timeline_rss_bytes, g_array_unref);
-    usage->timeline_secs = g_array_new(FALSE, FALSE, sizeof(double));
-    usage->timeline_rss_bytes = g_array_new(FALSE, FALSE, sizeof(double));
+    usage_set_timeline(usage, g_array_new(FALSE, FALSE, sizeof(double)),
+                       g_array_new(FALSE, FALSE, sizeof(double)));
     for (unsigned i = 0; i < memory->point_count; i++) {
         double secs = (double)((i + 1) * memory->step_ns) / 1e9;
         double bytes = (double)MIN(memory->points[i], memory->peak_bytes);
@@ -112,23 +110,13 @@ static void keep_timeline(struct usage *usage, const struct memory_account *memo
     }
 }
 
-/* The run whose peak is nearest to the median is the one to draw. */
-static bool is_more_typical(const struct usage *usage, double peak)
-{
-    const GArray *peaks = usage->gauges[PEAK_MEMORY].samples, *drawn = usage->timeline_rss_bytes;
-    double median = stats_median((double *)peaks->data, peaks->len), drawn_peak = 0;
-    for (guint i = 0; drawn && i < drawn->len; i++)
-        drawn_peak = fmax(drawn_peak, g_array_index(drawn, double, i));
-    return fabs(peak - median) < fabs(drawn_peak - median);
-}
-
 static void take_memory(struct program *program, struct usage *usage,
                         const struct memory_account *memory)
 {
     double peak = fmax((double)memory->peak_bytes, 1);
     gauge_add(&usage->gauges[PEAK_MEMORY], peak);
     gauge_add(&usage->gauges[MEAN_MEMORY], CLAMP(round(memory->mean_bytes), 1, peak));
-    if (is_more_typical(usage, peak))
+    if (judge_is_more_typical(usage, peak))
         keep_timeline(usage, memory);
     program->processes = MAX(program->processes, (int64_t)memory->processes);
     if (memory->processes > 1)

@@ -9,8 +9,8 @@
 #include <signal.h>
 
 struct block {
-    char *payload; /* NULL in an empty slot */
-    size_t size;
+    char *payload;        /* NULL in an empty slot */
+    size_t size, written; /* the pattern is that of a block of `written` bytes */
     uint32_t origin, resized;
 };
 
@@ -63,26 +63,48 @@ static void release(struct block *block, bool keeps_claim)
 static void expect_pattern(enum fault_kind kind, const struct block *block, const char *payload,
                            size_t from, size_t to)
 {
-    size_t at = pattern_compare(pattern_for(block->origin), payload, block->size, from, to);
+    size_t at = pattern_compare(pattern_for(block->origin), payload, block->written, from, to);
     if (at != PATTERN_INTACT)
         blame(kind, block, at);
 }
 
-static void fill(const struct op *op, const struct block *old, const struct block *fresh)
+/* Writes bytes [from, to), which come after those that the block has already. */
+static void write_block(struct block *block, size_t from, size_t to, bool must_be_zero)
 {
-    size_t kept = old->size < fresh->size ? old->size : fresh->size;
+    size_t at = must_be_zero ? pattern_compare((struct pattern){0}, block->payload, to, from, to)
+                             : PATTERN_INTACT;
+    if (at != PATTERN_INTACT)
+        blame(FAULT_NOT_ZEROED, block, at);
+    size_t gap_end = job.fills_huge_blocks && pattern_gap(to) ? to - PATTERN_END : 0;
+    for (at = from > PATTERN_END ? from & ~(size_t)4095 : PATTERN_END; at < gap_end; at += 4096)
+        block->payload[at] = 1;
+    pattern_write(pattern_for(block->origin), block->payload, to,
+                  pattern_gap(block->written) ? 0 : from);
+    block->written = to;
+}
+
+static void fill(const struct op *op, const struct block *old, struct block *fresh, size_t written)
+{
+    size_t kept = old->written < fresh->size ? old->written : fresh->size;
     if (kept)
         expect_pattern(FAULT_REALLOC_DATA, old, fresh->payload, 0, kept);
-    if (op->kind == OP_CALLOC) {
-        size_t at =
-            pattern_compare((struct pattern){0}, fresh->payload, fresh->size, 0, fresh->size);
-        if (at != PATTERN_INTACT)
-            blame(FAULT_NOT_ZEROED, fresh, at);
-    }
-    pattern_write(pattern_for(fresh->origin), fresh->payload, fresh->size,
-                  pattern_gap(old->size) ? 0 : kept);
-    for (size_t at = 0; job.fills_huge_blocks && at < pattern_gap(fresh->size); at += 4096)
-        fresh->payload[PATTERN_END + at] = 1;
+    written = written >= op->size ? fresh->size : written;
+    fresh->written = old->written;
+    write_block(fresh, kept, written > kept ? written : kept, op->kind == OP_CALLOC);
+}
+
+size_t check_write(const struct op *ops, uint32_t slot, size_t written)
+{
+    struct block *block = &blocks[slot];
+    size_t before = block->written;
+    if (written > before)
+        write_block(block, before, written, ops[block->resized].kind == OP_CALLOC);
+    return block->written - before;
+}
+
+struct holding check_holding(uint32_t slot)
+{
+    return (struct holding){blocks[slot].payload, blocks[slot].written};
 }
 
 static char *make_request(const struct op *op, uint32_t index, char *old, bool is_clocked)
@@ -111,7 +133,7 @@ static void check_address(const struct op *op, uint32_t index, char *payload, st
     release(slot, grew_in_place);
     if (!payload)
         return;
-    struct block fresh = {payload, (size_t)allocator_block_size(op),
+    struct block fresh = {payload, (size_t)allocator_block_size(op), 0,
                           old.payload ? old.origin : index, index};
     claim(op, &fresh, grew_in_place ? old.size : 0, room);
     *slot = fresh;
@@ -119,15 +141,15 @@ static void check_address(const struct op *op, uint32_t index, char *payload, st
 
 /* What a realloc keeps is read once, afterwards. `bench` tells earlier damage from a bad copy by
  * replaying with a watch on the byte. */
-static void check_payload(const struct op *op, uint32_t index)
+static void check_payload(const struct op *op, uint32_t index, size_t written)
 {
-    const struct block *slot = &blocks[op->slot], old = *slot;
-    if (op->size < old.size)
-        expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.size);
+    struct block *slot = &blocks[op->slot], old = *slot;
+    if (op->size < old.written)
+        expect_pattern(FAULT_CORRUPT, &old, old.payload, (size_t)op->size, old.written);
     char *payload = make_request(op, index, old.payload, job.clocks_requests);
     check_address(op, index, payload, interface.room());
     if (slot->payload)
-        fill(op, &old, slot);
+        fill(op, &old, slot, written);
 }
 
 /* With a million live blocks every step misses the cache, so what later requests need is fetched
@@ -151,17 +173,9 @@ static void check_watched_byte(const struct op *ops)
     const struct block *block = &blocks[ops[job.watch_origin].slot];
     size_t at = (size_t)job.watch_offset;
     mailbox->progress.stage = STAGE_WATCH;
-    if (block->origin == job.watch_origin && at < block->size)
+    if (block->origin == job.watch_origin && at < block->written)
         expect_pattern(FAULT_CORRUPT, block, block->payload, at, at + 1);
     mailbox->progress.stage = STAGE_REQUEST;
-}
-
-static void check_leftovers(void)
-{
-    mailbox->progress.stage = STAGE_END;
-    for (struct block *block = blocks; block < &blocks[job.slot_count]; block++)
-        if (block->payload)
-            expect_pattern(FAULT_CORRUPT, block, block->payload, 0, block->size);
 }
 
 static void drop_leftovers(void)
@@ -176,6 +190,15 @@ static void drop_leftovers(void)
         release(block, false);
     }
     harness_leave();
+}
+
+void check_leftovers(void)
+{
+    mailbox->progress.stage = STAGE_END;
+    for (struct block *block = blocks; block < &blocks[job.slot_count]; block++)
+        if (block->payload)
+            expect_pattern(FAULT_CORRUPT, block, block->payload, 0, block->written);
+    drop_leftovers();
 }
 
 static void make_tables(void)
@@ -194,29 +217,37 @@ static void check_heap(void)
     harness_enter();
 }
 
-void check_payload_pass(const struct op *ops)
+void check_begin_pass(void)
 {
     make_tables();
-    if (interface.begin_counting)
-        interface.begin_counting();
     stopwatch_start();
     allocator_begin_pass();
     mailbox->requests_ns = stopwatch_stop_ns();
     if (job.check_every)
         check_heap();
+}
+
+void check_request(const struct op *ops, uint32_t index, size_t written)
+{
+    mailbox->progress.op = index;
+    look_ahead(ops, index);
+    check_payload(&ops[index], index, written);
+    if (job.watch_origin != NO_OP)
+        check_watched_byte(ops);
+    if (job.check_every && (index + 1) % job.check_every == 0)
+        check_heap();
+}
+
+void check_payload_pass(const struct op *ops)
+{
+    check_begin_pass();
+    if (interface.begin_counting)
+        interface.begin_counting();
     for (uint32_t i = 0; i < job.op_count; i++) {
-        mailbox->progress.op = i;
-        look_ahead(ops, i);
-        check_payload(&ops[i], i);
-        if (job.watch_origin != NO_OP)
-            check_watched_byte(ops);
-        if (job.check_every && (i + 1) % job.check_every == 0)
-            check_heap();
+        check_request(ops, i, (size_t)ops[i].size);
         if (interface.count_request) /* the trace has an empty request after its last */
             interface.count_request(i, blocks[ops[i + 1].slot].size);
     }
-    check_leftovers();
-    drop_leftovers();
 }
 
 static void tally_block(const struct mm_block *block, void *context)

@@ -74,11 +74,16 @@ static void on_process_exit(int status, void *context)
     fault_raise(FAULT_EXIT, NULL);
 }
 
-void fault_catch_all(void)
+void fault_catch_in_thread(void)
 {
     static char stack[1 << 16]; /* endless recursion leaves none of the usual one */
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGUSR1};
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+}
+
+void fault_catch_all(void)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGUSR1};
+    fault_catch_in_thread();
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
         sigaction(signals[i], &action, NULL);

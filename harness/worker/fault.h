@@ -9,6 +9,9 @@ extern struct job job; /* a private copy, out of the way of most stray writes */
 /* Turns crashes, exit() and SIGUSR1 (bench's "time is up") into faults. */
 void fault_catch_all(void);
 
+/* For each further thread. Only one runs at a time, so they share a stack for signals. */
+void fault_catch_in_thread(void);
+
 /* Backtraces keep the frames whose code is in [start, end), as offsets from `load_address`. */
 void fault_set_code(uintptr_t load_address, uintptr_t start, uintptr_t end);
 

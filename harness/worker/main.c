@@ -1,8 +1,10 @@
 /* The worker: holds one allocator and replays a trace on `bench`'s commands. See protocol.h. */
 #include "worker/allocator.h"
 #include "worker/check.h"
+#include "worker/cold.h"
 #include "worker/fault.h"
 #include "worker/heap.h"
+#include "worker/served.h"
 #include "worker/timing.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -39,7 +41,7 @@ static void volunteer_for_oom_kill(void)
 /* Hard limits, which an allocator in a sandbox cannot raise again. */
 static void limit_resources(void)
 {
-    uint64_t bytes = heap_limit() + (uint64_t)job.op_count * sizeof(struct op) + job.spare_bytes;
+    uint64_t bytes = heap_limit() + trace_file_bytes(job.op_count, job.cue_count) + job.spare_bytes;
     errno = ENOMEM;
     struct rlimit space = {0};
     if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur < bytes)
@@ -83,19 +85,30 @@ static void take_next_job(int trace_fd)
 {
     timing_forget();
     interface.unload();
-    munmap((void *)ops, ((size_t)job.op_count + 1) * sizeof *ops);
+    munmap((void *)ops, (size_t)trace_file_bytes(job.op_count, job.cue_count));
     job = mailbox->job;
     map_trace(trace_fd);
     allocator_load();
 }
 
+static void check(void)
+{
+    volunteer_for_oom_kill();
+    if (job.replay_kind == REPLAY_PLAIN)
+        check_payload_pass(ops);
+    else
+        cold_pass(ops);
+    if (job.replay_kind > REPLAY_COLD)
+        return;
+    check_leftovers();
+    discard_output();
+    check_address_pass(ops);
+}
+
 static void obey(enum command command, int trace_fd)
 {
     if (command == COMMAND_CHECK) {
-        volunteer_for_oom_kill();
-        check_payload_pass(ops);
-        discard_output();
-        check_address_pass(ops);
+        check();
     } else if (command == COMMAND_TIME) {
         timing_turn(ops);
     } else if (command == COMMAND_LATENCY) {
@@ -129,6 +142,7 @@ int main(void)
         fputs("This program is started by `bench`.\n", stderr);
         return 2;
     }
+    served_prepare();
     job = mailbox->job;
     interface_choose(job.interface);
     map_trace(FD_TRACE);

@@ -1,6 +1,6 @@
 /* protocol.h - how `bench` and a worker talk.
  *
- * A worker inherits a socket, a mailbox (shared memory) and the trace (an array of struct op).
+ * A worker inherits a socket, a mailbox (shared memory) and the trace (its requests and cues).
  * It sends one byte when it has started, before it loads the allocator, then answers each command
  * byte with one byte; arguments and results are in the mailbox. On a fault it fills in the
  * mailbox's fault and exits.
@@ -11,7 +11,7 @@
 #pragma once
 #include "model/fault_kind.h"
 #include "plugin/abi.h"
-#include "trace/op.h"
+#include "trace/cue.h"
 
 enum { FD_SOCKET = 3, FD_MAILBOX, FD_TRACE, FD_COUNT };
 
@@ -23,13 +23,30 @@ enum command {
     COMMAND_NEXT,     /* forget all, and take the mailbox's job and the trace sent with this byte */
 };
 
-enum stage { STAGE_LOAD, STAGE_INIT, STAGE_REQUEST, STAGE_WATCH, STAGE_HEAP_CHECK, STAGE_END };
+enum stage {
+    STAGE_LOAD,
+    STAGE_INIT,
+    STAGE_REQUEST,
+    STAGE_WATCH,
+    STAGE_HEAP_CHECK,
+    STAGE_THREAD_END,
+    STAGE_END
+};
+
+/* How the payload pass is made. */
+enum replay_kind {
+    REPLAY_PLAIN, /* on one thread, writing every block whole */
+    REPLAY_COLD,  /* as the cues say, and then the address pass as usual */
+    REPLAY_AGAIN, /* the same with no address pass */
+    REPLAY_PACED, /* that, on the real clock */
+};
 
 #define NO_OP UINT32_MAX
 enum { PATH_BYTES = 4096, TEXT_BYTES = 256, MAX_FRAMES = 8, TEAM_FIELDS = 5, MAX_PASSES = 101 };
 
 struct job {
     uint32_t op_count, slot_count;
+    uint32_t thread_count, unused;
     uint32_t interface, alignment;
     uint32_t init_returns_bool, sbrk_takes_int;
     uint32_t checker, check_every; /* call the heap checker after every so many requests; 0: no */
@@ -42,7 +59,9 @@ struct job {
     uint32_t small_pages;          /* no huge pages: resident memory is to be counted */
     uint32_t fills_huge_blocks;    /* the payload pass writes every page, even without a pattern */
     uint32_t clocks_requests;      /* the payload pass adds up the allocator's own time */
-    uint32_t peak_op;
+    uint32_t peak_op;              /* of what the payload pass writes */
+    uint32_t replay_kind, cue_count;
+    uint64_t peak_bytes, duration_ms;
     uint64_t heap_address;   /* where to map the heap; 0: anywhere */
     uint64_t heap_limit;     /* 0: all that can be reserved */
     uint64_t spare_bytes;    /* if not 0, all that may be mapped after the heap and the trace */
@@ -57,7 +76,9 @@ struct progress {
     uint32_t pass; /* from 1 */
     uint32_t stage;
     uint32_t in_harness; /* the worker's own code is running, so the time is not the allocator's */
-    uint32_t leftovers, unused; /* how many blocks have been freed after the last request */
+    uint32_t leftovers;  /* how many blocks have been freed after the last request */
+    uint32_t cue;        /* of a cold pass: the last one that it has come to ... */
+    uint32_t task, unused; /* ... and the system's id of the thread that runs */
 };
 
 /* A live block. `origin` is the request that allocated it and `resized` the last one to size it. */
@@ -106,7 +127,20 @@ static inline uint64_t latency_bucket_floor_ns(unsigned bucket)
     return (uint64_t)(bucket - (shift << LATENCY_BITS)) << shift;
 }
 
-/* The state after one request of the address pass. */
+/* Resident memory in a cold pass. Each point is the most in an equal step of the recorded time. */
+enum { CURVE_POINTS = 400 };
+struct curve_note {
+    uint64_t peak_bytes, mean_bytes, end_bytes;
+    uint64_t has_own_threads; /* the allocator has started some */
+    uint64_t points[CURVE_POINTS];
+};
+
+static inline uint64_t curve_point_count(uint64_t duration_ms)
+{
+    return duration_ms < CURVE_POINTS ? duration_ms + 1 : CURVE_POINTS;
+}
+
+/* The state after one request of the address pass, or of a cold one. */
 struct step_note {
     uint64_t offset; /* of the block from the heap's base */
     uint64_t heap_bytes;
@@ -134,7 +168,8 @@ struct mailbox {
     uint64_t pass_ns, yardstick_ns;
     uint64_t init_heap_bytes;
     struct walk_note walk;
+    struct curve_note curve;
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
-static_assert(sizeof(struct job) == 4240 && sizeof(struct fault_note) == 368, "no padding");
+static_assert(sizeof(struct job) == 4272 && sizeof(struct fault_note) == 368, "no padding");

@@ -8,10 +8,25 @@
 static int rollup = -1;
 static uint64_t start_bytes, peak_bytes, last_bytes, last_faults;
 
-static uint64_t field_bytes(const char *text, const char *label)
+char *resident_read(int fd)
+{
+    static char text[4096];
+    ssize_t length = pread(fd, text, sizeof text - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
+uint64_t resident_number(const char *text, const char *label)
 {
     const char *line = strstr(text, label);
-    return line ? 1024 * strtoull(line + strlen(label), NULL, 10) : 0;
+    return line ? strtoull(line + strlen(label), NULL, 10) : 0;
+}
+
+/* What a busy machine has swapped out is still the allocator's. */
+uint64_t resident_now(void)
+{
+    const char *text = resident_read(rollup);
+    return resident_field(text, "\nAnonymous:") + resident_field(text, "\nSwap:");
 }
 
 static uint64_t count_faults(void)
@@ -21,14 +36,10 @@ static uint64_t count_faults(void)
     return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
 }
 
-/* What a busy machine has swapped out is still the allocator's. */
 static void walk(void)
 {
-    static char text[2048];
     last_faults = count_faults();
-    ssize_t length = pread(rollup, text, sizeof text - 1, 0);
-    text[length > 0 ? length : 0] = '\0';
-    last_bytes = field_bytes(text, "\nAnonymous:") + field_bytes(text, "\nSwap:");
+    last_bytes = resident_now();
     if (last_bytes > peak_bytes)
         peak_bytes = last_bytes;
 }

@@ -17,3 +17,15 @@ void resident_sample(void);
 void resident_sample_exactly(void);
 
 uint64_t resident_peak_growth(void);
+
+/* An exact count, after resident_begin. */
+uint64_t resident_now(void);
+
+/* An open file of /proc, until the next call; and what follows a label in it, or 0. */
+char *resident_read(int fd);
+uint64_t resident_number(const char *text, const char *label);
+
+static inline uint64_t resident_field(const char *text, const char *label)
+{
+    return 1024 * resident_number(text, label);
+}

@@ -1,5 +1,6 @@
 #include "record/preload/emit.h"
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,7 +19,13 @@ static struct process {
 
 static struct directory *directory;
 static char path[64]; /* a copy: the program may clear its environment and then fork */
-static THREAD_LOCAL uint32_t counted_in; /* the number of the channel that knows of this thread */
+static pthread_key_t end_key;
+static bool has_end_key;
+
+static THREAD_LOCAL struct {
+    uint32_t channel; /* the number of the one that knows of this thread */
+    uint32_t number;
+} thread;
 
 /* Raw system calls are neither cancellation points nor interposed by other preloaded libraries. */
 static int open_file(const char *name, int flags)
@@ -46,6 +53,25 @@ static bool is_bench_reading(void)
     return status == EBUSY;
 }
 
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    syscall(SYS_clock_gettime, clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+uint64_t emit_now_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+
+static pid_t read_proc_pid(void)
+{
+    char name[16] = "";
+    syscall(SYS_readlinkat, AT_FDCWD, "/proc/self", name, sizeof name - 1);
+    pid_t pid = 0;
+    for (const char *at = name; *at; at++)
+        pid = 10 * pid + (*at - '0');
+    return pid;
+}
+
 static void introduce(struct channel *channel, bool is_fork)
 {
     int fd = open_file("/proc/self/cmdline", O_RDONLY);
@@ -53,6 +79,9 @@ static void introduce(struct channel *channel, bool is_fork)
     syscall(SYS_close, fd);
     channel->command_bytes = length > 0 ? (uint32_t)length : 0;
     channel->pid = (pid_t)syscall(SYS_getpid);
+    channel->proc_pid = read_proc_pid();
+    channel->start_ns = emit_now_ns();
+    channel->cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     channel->is_fork = is_fork;
     channel->is_open = true;
 }
@@ -93,6 +122,17 @@ static void open_channel(void)
         directory->failure_count++;
 }
 
+/* Other destructors may still free memory, so this one goes on to the last round. */
+static void end_thread(void *round)
+{
+    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS) {
+        pthread_setspecific(end_key, (char *)round + 1);
+    } else if (thread.channel == process->number) {
+        emit(EVENT_THREAD_END, NULL, 0, 0);
+        thread.number = 0;
+    }
+}
+
 /* The first call comes before there is a second thread, since starting one allocates. */
 static bool find_bench(void)
 {
@@ -100,6 +140,8 @@ static bool find_bench(void)
     if (!value)
         return false;
     strncpy(path, value, sizeof path - 1);
+    /* Setting a later key than glibc's first 32 would allocate. */
+    has_end_key = has_end_key || (pthread_key_create(&end_key, end_thread) == 0 && end_key < 32);
     return (process = map(sizeof *process, -1, 0, MADV_WIPEONFORK));
 }
 
@@ -146,19 +188,60 @@ static uint64_t take_ticket(struct channel *channel)
     return ticket;
 }
 
+static __attribute__((cold)) void begin_thread(struct channel *channel)
+{
+    thread.channel = process->number;
+    thread.number = ++channel->thread_count;
+    if (has_end_key)
+        pthread_setspecific(end_key, (void *)1);
+}
+
+/* Returns the ticket. */
+static inline uint64_t send(struct channel *channel, struct event event)
+{
+    uint64_t ticket = take_ticket(channel);
+    if (has_room(channel, ticket) || wait_for_room(channel, ticket)) {
+        struct ring_entry *entry = &channel->ring[ticket % CHANNEL_EVENTS];
+        entry->event = event;
+        entry->thread = thread.number;
+        atomic_store_explicit(&entry->stamp, (uint32_t)ticket + 1, memory_order_release);
+    }
+    return ticket;
+}
+
 void emit(unsigned kind, const void *address, uintptr_t old, size_t size)
 {
     struct channel *channel = process ? process->channel : NULL;
     if (!channel && !(channel = emit_channel()))
         return;
-    if (counted_in != process->number) {
-        counted_in = process->number;
-        channel->thread_count++;
-    }
-    uint64_t ticket = take_ticket(channel);
-    if (!has_room(channel, ticket) && !wait_for_room(channel, ticket))
+    if (thread.channel != process->number)
+        begin_thread(channel);
+    send(channel, event_make(kind, (uintptr_t)address, old, size));
+}
+
+/* The wait has a limit, since a signal handler may exit while its thread holds an earlier ticket.
+ */
+void emit_look(const void *block)
+{
+    enum { PATIENCE_NS = 2000000000 };
+    struct channel *channel = process ? process->channel : NULL;
+    int saved_errno = errno;
+    if (!channel || !channel->next_ticket || !is_bench_reading())
         return;
-    struct ring_entry *entry = &channel->ring[ticket % CHANNEL_EVENTS];
-    entry->event = event_make(kind, (uintptr_t)address, old, size);
-    atomic_store_explicit(&entry->stamp, ticket + 1, memory_order_release);
+    uint64_t ticket = send(channel, event_make(EVENT_LOOK, (uintptr_t)block, 0, 0));
+    uint64_t start_ns = emit_now_ns();
+    channel->awaited_count = ticket + 1;
+    if (channel->pid == channel->proc_pid)
+        syscall(SYS_kill, directory->reader, WAKE_SIGNAL);
+    while (channel->read_count <= ticket && emit_now_ns() - start_ns < PATIENCE_NS &&
+           is_bench_reading())
+        pause_briefly();
+    errno = saved_errno;
+}
+
+void emit_farewell(void)
+{
+    const struct channel *channel = process ? process->channel : NULL;
+    if (channel && channel->pid == syscall(SYS_getpid))
+        emit_look(NULL);
 }

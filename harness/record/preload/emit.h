@@ -14,6 +14,14 @@
 
 void emit(unsigned kind, const void *address, uintptr_t old, size_t size);
 
+/* Has `bench` look at the process, and at `block` if that is not NULL, and waits for it. */
+void emit_look(const void *block);
+
+/* The last look, before an exit or an exec. A child of vfork may call it. */
+void emit_farewell(void);
+
+uint64_t emit_now_ns(void);
+
 /* This process's channel, opened on first use; NULL if it is not being recorded. */
 struct channel *emit_channel(void);
 

@@ -1,14 +1,16 @@
 /* launch.c - notes each program that is started, so that `bench` can name those that never opened
- * a channel. It writes to shared memory alone, which is safe after vfork. */
+ * a channel, and each that ends. It writes to shared memory alone, which is safe after vfork. */
 #include "record/preload/emit.h"
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static struct {
     __typeof__(execve) *execve, *execvpe;
     __typeof__(fexecve) *fexecve;
+    __typeof__(_exit) *_exit;
     __typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
 } next;
 
@@ -18,7 +20,7 @@ static __attribute__((constructor)) void find_next(void)
 {
     if (next.posix_spawnp)
         return;
-    FIND(execve), FIND(execvpe), FIND(fexecve), FIND(posix_spawn), FIND(posix_spawnp);
+    FIND(_exit), FIND(execve), FIND(execvpe), FIND(fexecve), FIND(posix_spawn), FIND(posix_spawnp);
 }
 
 /* The entry counts once it has a pid. Past the limit, entries go unread. */
@@ -35,6 +37,12 @@ static struct launch *begin(const char *program, pid_t pid)
     strncpy(launch->name, basename(program), sizeof launch->name - 1);
     launch->pid = pid;
     return launch;
+}
+
+static struct launch *begin_exec(const char *program)
+{
+    emit_farewell();
+    return begin(program, getpid());
 }
 
 static int withdraw(struct launch *launch, int status)
@@ -55,19 +63,19 @@ static int confirm(struct launch *launch, int status, const pid_t *child, pid_t 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-    struct launch *launch = begin(path, getpid());
+    struct launch *launch = begin_exec(path);
     return withdraw(launch, next.execve(path, argv, envp));
 }
 
 EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-    struct launch *launch = begin(file, getpid());
+    struct launch *launch = begin_exec(file);
     return withdraw(launch, next.execvpe(file, argv, envp));
 }
 
 EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
-    struct launch *launch = begin(argv[0], getpid());
+    struct launch *launch = begin_exec(argv[0]);
     return withdraw(launch, next.fexecve(fd, argv, envp));
 }
 
@@ -113,4 +121,16 @@ DEFINE_EXEC_LIST(execlp, execvpe, false)
     }
 DEFINE_SPAWN(posix_spawn)
 DEFINE_SPAWN(posix_spawnp)
+
+EXPORT void _exit(int status)
+{
+    find_next();
+    emit_farewell();
+    next._exit(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) { _exit(status); }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static __attribute__((destructor)) void leave(void) { emit_farewell(); }

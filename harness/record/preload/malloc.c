@@ -1,6 +1,6 @@
 /* malloc.c - the malloc family. Each call goes on to the allocator that the program would have
  * used, and is reported if it succeeds. */
-#include "record/preload/emit.h"
+#include "record/preload/pages.h"
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -13,10 +13,18 @@ static struct {
     void *(*aligned_alloc)(size_t, size_t), *(*realloc)(void *, size_t);
     int (*posix_memalign)(void **, size_t, size_t);
     void (*free)(void *);
+    size_t (*malloc_usable_size)(void *); /* NULL unless it is the same library's */
 } next;
 
 /* Set while the next allocator runs: its calloc, say, may call malloc. */
 static THREAD_LOCAL volatile bool is_inside;
+
+static bool are_of_one_library(void *one, void *other)
+{
+    Dl_info home, other_home;
+    return dladdr(one, &home) && dladdr(other, &other_home) &&
+           home.dli_fbase == other_home.dli_fbase;
+}
 
 /* False inside dlsym, which in some releases allocates and copes with getting nothing. */
 static bool find_next(void)
@@ -26,6 +34,8 @@ static bool find_next(void)
     is_inside = true;
     FIND(malloc), FIND(calloc), FIND(realloc), FIND(valloc), FIND(pvalloc);
     FIND(memalign), FIND(aligned_alloc), FIND(posix_memalign), FIND(free);
+    if (!are_of_one_library((void *)FIND(malloc_usable_size), (void *)next.malloc))
+        next.malloc_usable_size = NULL;
     is_inside = false;
     return true;
 }
@@ -41,8 +51,11 @@ static bool find_next(void)
 
 static void *report(bool is_nested, unsigned kind, void *block, size_t alignment, size_t size)
 {
-    if (block && !is_nested)
-        emit(kind, block, alignment, size);
+    if (!block || is_nested)
+        return block;
+    if (size >= LARGE_BLOCK_BYTES)
+        pages_begin(block, (struct watched){.size = size}, 0);
+    emit(kind, block, alignment, size);
     return block;
 }
 
@@ -93,17 +106,31 @@ EXPORT void *pvalloc(size_t size)
     return report(is_nested, OP_MEMALIGN, result, page, (size + page - 1) & -page);
 }
 
+/* A program may have used all of the block, and not only what it asked for. */
+static size_t bytes_to_keep(void *block)
+{
+    if (!block)
+        return 0;
+    return next.malloc_usable_size ? next.malloc_usable_size(block) : SIZE_MAX;
+}
+
 /* Another thread may be handed the old address before this call returns. So the block first takes
  * a name that no other can have: the address of this thread's own variable. */
 EXPORT void *realloc(void *block, size_t size)
 {
     uintptr_t name = (uintptr_t)block;
+    struct watched old = block && !is_inside ? pages_end(block) : (struct watched){0};
+    size_t kept_bytes = size >= LARGE_BLOCK_BYTES ? bytes_to_keep(block) : 0;
     bool is_renamed = block && !is_inside && !__libc_single_threaded;
     if (is_renamed) {
         emit(EVENT_RENAME, (const void *)&is_inside, name, 0);
         name = (uintptr_t)&is_inside;
     }
     CALL_NEXT(NULL, realloc, block, size);
+    if (!is_nested && result && size >= LARGE_BLOCK_BYTES)
+        pages_begin(result, (struct watched){size, old.whole_pages}, kept_bytes);
+    else if (old.size && !result && size)
+        pages_begin(block, old, old.size);
     if (!is_nested && (result || !size))
         emit(OP_REALLOC, result, name, size);
     else if (is_renamed)
@@ -126,8 +153,13 @@ EXPORT void free(void *block)
             is_reached = true;
         return;
     }
-    if (next.free || find_next())
-        next.free(report(is_inside, OP_FREE, block, 0, 0));
+    if (!next.free && !find_next())
+        return;
+    if (!is_inside) {
+        pages_end(block);
+        emit(OP_FREE, block, 0, 0);
+    }
+    next.free(block);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
@@ -136,9 +168,8 @@ extern void *operator_new(size_t size) __asm__("_Znwm") __attribute__((weak));
 
 static bool has_direct_new(void)
 {
-    Dl_info new_home, malloc_home;
-    return operator_new && (next.free || find_next()) && dladdr((void *)operator_new, &new_home) &&
-           dladdr((void *)next.malloc, &malloc_home) && new_home.dli_fbase == malloc_home.dli_fbase;
+    return operator_new && (next.free || find_next()) &&
+           are_of_one_library((void *)operator_new, (void *)next.malloc);
 }
 
 /* A call by name goes where the program's calls go, which shows whether they come here. */
