@@ -41,6 +41,7 @@ baseline: all
 # MDRIVER=path/to/lab/mdriver adds the side-by-side figures.
 benchmarks: all
 	@benchmarks/run.sh ./bench $(MDRIVER)
+	@benchmarks/replay.sh ./bench
 
 fuzz: all
 	tests/fuzz/run.sh ./bench $(FUZZ_SECONDS)

@@ -9,7 +9,7 @@ static void build(const char *name, const char *flags)
 
 static void expect_requests(const char *path, const char *requests)
 {
-    assert_string_equal(run(0, "zstd -dcf %s | grep -v '^#' | paste -sd,", path),
+    assert_string_equal(run(0, "zstd -dcf %s | grep '^[afrcm] ' | paste -sd,", path),
                         text_format("%s\n", requests));
 }
 
@@ -36,7 +36,7 @@ TEST(cpp_new_is_recorded_and_still_throws)
 {
     need_command("command -v c++");
     run(0, "c++ -std=c++17 -w $FIXTURES/recorded.cpp -o p; bench record -o t.trace -- ./p\n"
-           "paste -sd, t.trace");
+           "grep '^[afrcm] ' t.trace | paste -sd,");
     assert_stdout_has("a 1 4,f 1,a 1 77,f 1,a 1 2,f 1,m 1 64 128,f 1");
     assert_output_lacks("C++ new");
 }
@@ -52,19 +52,19 @@ TEST(a_program_keeps_its_own_shared_allocator)
     assert_stderr_has("its own C++ new");
 }
 
-TEST(threads_are_merged_into_one_valid_order)
+TEST(threads_that_share_addresses_make_one_valid_order)
 {
     build("p", "");
     run(0, "export GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.tcache_count=0\n"
            "bench record -o t.trace -- ./p threads\n"
            "grep '^#' t.trace");
-    assert_stdout_has("5 threads, merged into one order");
+
     assert_output_lacks("frees");
     /* Each thread that is started costs the C library one calloc. */
     run(0, "bench trace info t.trace --json");
     assert_jq("[.counts.malloc, .counts.realloc, .counts.calloc, .lifetimes.count + .end_blocks, "
-              ".end_blocks <= 4]",
-              "[200000,200000,4,200004,true]");
+              ".end_blocks <= 4, .threads]",
+              "[200000,200000,4,200004,true,5]");
     expect_valid(".");
 }
 

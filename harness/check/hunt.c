@@ -152,7 +152,7 @@ bool hunt_for_fault(const struct inputs *inputs, enum hunt_range range, uint64_t
         quick.limits.pass_secs = EXPLORING_TIMEOUT;
     run_sweep(quick, hunt);
     if (explores && !hunt->fault) {
-        GPtrArray *programs = workloads_of_suites(plugin, &inputs->terms, error);
+        GPtrArray *programs = workloads_of_programs(plugin, &inputs->terms, error);
         if (!programs)
             return false;
         struct sweep later = {.inputs = inputs,

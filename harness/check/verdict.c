@@ -47,10 +47,13 @@ void verdict_headline(const struct hunt *hunt, GString *out)
                            text_counted(subject->trace->op_count, "request"));
 }
 
-/* A heap that the course's own trace fills is explained by that trace, not by a smaller one. */
+/* A heap that the course's own trace fills is explained by that trace, not by a smaller one. A
+ * shrunk trace has one thread. */
 static bool can_shrink(const struct hunt *hunt, enum hunt_range range)
 {
-    return !fault_is_everywhere(hunt->fault) && hunt->fault->kind != FAULT_TIMEOUT &&
+    bool had_threads = hunt->fault->thread >= 0 && hunt->subject.trace->thread_count > 1;
+    return !had_threads && !fault_is_everywhere(hunt->fault) &&
+           hunt->fault->kind != FAULT_TIMEOUT &&
            !(hunt->heap_was_full && range == HUNT_OUR_TRACES_TOO);
 }
 

@@ -88,16 +88,12 @@ GPtrArray *workloads_seeded(const struct plugin *plugin, const struct terms *ter
     return traces;
 }
 
-GPtrArray *workloads_of_suites(const struct plugin *plugin, const struct terms *terms,
-                               GError **error)
+GPtrArray *workloads_of_programs(const struct plugin *plugin, const struct terms *terms,
+                                 GError **error)
 {
-    g_autoptr(GPtrArray) suites = collect_suite_names();
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func((GDestroyNotify)trace_free);
-    list_each (const char, suite, suites)
-        if (!g_str_equal(suite, SUITE_DEFAULT) && !collect_suite(suite, paths, error))
-            return NULL;
-    if (!collect_load(paths, loaded, error))
+    if (!collect_suite("programs", paths, error) || !collect_load(paths, loaded, error))
         return NULL;
     GPtrArray *traces = g_ptr_array_new();
     list_each (const struct trace, trace, loaded) {

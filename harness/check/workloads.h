@@ -10,5 +10,5 @@
 GPtrArray *workloads_seeded(const struct plugin *plugin, const struct terms *terms, uint64_t seed);
 
 /* The bundled suites other than `lab`, less any trace that cannot fit the heap. */
-GPtrArray *workloads_of_suites(const struct plugin *plugin, const struct terms *terms,
-                               GError **error);
+GPtrArray *workloads_of_programs(const struct plugin *plugin, const struct terms *terms,
+                                 GError **error);

@@ -2,6 +2,8 @@
 #include "cli/options.h"
 #include "explain/account_text.h"
 #include "explain/pictures.h"
+#include "explain/residence_view.h"
+#include "measure/resident.h"
 #include "measure/run.h"
 #include "report/gnuplot.h"
 #include "report/views.h"
@@ -81,11 +83,57 @@ static bool make_inputs(const struct arguments *arguments, struct inputs *inputs
         !inputs_make(inputs, arguments->choices, error))
         return false;
     struct subject subject = inputs_subject(inputs, 0, 0);
-    if (!subject.plugin->interface->has_simulated_heap)
-        return fail(error, "%s has no simulated heap to account for; -v shows its resident memory",
-                    subject.plugin->name);
     return subject.trace->peak_bytes ||
            fail(error, "%s never has a byte live; choose another trace", subject.trace->name);
+}
+
+static int explain_heap(const struct arguments *arguments, struct inputs *inputs, GError **error)
+{
+    g_autoptr(Survey) survey = replay_survey(inputs_subject(inputs, 0, 0));
+    if (!survey && !(survey = survey_after_fault(inputs, arguments->choices, error)))
+        return *error ? STATUS_USAGE : STATUS_FAULT;
+
+    struct subject subject = inputs_subject(inputs, 0, 0);
+    unsigned scored_count = count_scored_traces(inputs);
+    struct account *account = account_new(subject, survey, scored_count);
+    account->summary = g_strdup(account_summarize(account, scored_count));
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autofree char *json = account_to_json(account);
+    account_as_text(account, out);
+    if (arguments->folder &&
+        pictures_draw(account, subject.trace, survey->steps, arguments->folder, error))
+        g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
+                               text_name(path_join(arguments->folder, "timeline")));
+    if (!*error)
+        fputs(arguments->json ? json : out->str, stdout);
+    account_free(account);
+    return *error ? STATUS_USAGE : STATUS_OK;
+}
+
+static int explain_residence(const struct arguments *arguments, struct subject subject,
+                             GError **error)
+{
+    g_autofree uint64_t *levels = g_new(uint64_t, subject.trace->op_count);
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_auto(Replay) replay = resident_survey(subject, levels, error);
+    if (replay.fault) {
+        view_fault(replay.fault, out);
+        fprintf(stderr, "%s on %s: %s\n%s", subject.plugin->name, subject.trace->name,
+                fault_name(replay.fault), out->str);
+    }
+    if (replay.fault || *error)
+        return replay.fault ? STATUS_FAULT : STATUS_USAGE;
+    struct residence *residence = residence_new(subject, &replay, levels);
+    residence->summary = g_strdup(residence_summarize(residence, subject.trace));
+    g_autofree char *json = residence_to_json(residence);
+    residence_as_text(residence, out);
+    if (arguments->folder && residence_draw(residence, arguments->folder, error))
+        g_string_append_printf(out, "\nPicture, as .svg and .png: %s\n",
+                               text_name(path_join(arguments->folder, "resident")));
+    if (!*error)
+        fputs(arguments->json ? json : out->str, stdout);
+    residence_free(residence);
+    return *error ? STATUS_USAGE : STATUS_OK;
 }
 
 int command_explain(int argc, char **argv, GError **error)
@@ -98,23 +146,8 @@ int command_explain(int argc, char **argv, GError **error)
     g_auto(Inputs) inputs = {0};
     if (!make_inputs(&arguments, &inputs, error))
         return STATUS_USAGE;
-    g_autoptr(Survey) survey = replay_survey(inputs_subject(&inputs, 0, 0));
-    if (!survey && !(survey = survey_after_fault(&inputs, &choices, error)))
-        return *error ? STATUS_USAGE : STATUS_FAULT;
-
     struct subject subject = inputs_subject(&inputs, 0, 0);
-    unsigned scored_count = count_scored_traces(&inputs);
-    struct account *account = account_new(subject, survey, scored_count);
-    account->summary = g_strdup(account_summarize(account, scored_count));
-    g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *json = account_to_json(account);
-    account_as_text(account, out);
-    if (arguments.folder &&
-        pictures_draw(account, subject.trace, survey->steps, arguments.folder, error))
-        g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
-                               text_name(path_join(arguments.folder, "timeline")));
-    if (!*error)
-        fputs(arguments.json ? json : out->str, stdout);
-    account_free(account);
-    return *error ? STATUS_USAGE : STATUS_OK;
+    return subject.plugin->interface->has_simulated_heap
+               ? explain_heap(&arguments, &inputs, error)
+               : explain_residence(&arguments, subject, error);
 }

@@ -47,7 +47,7 @@ static const struct argp parser = {
             {0}},
     .parser = parse,
     .args_doc = "PATTERN [NAME=VALUE...]",
-    .doc = "Make a synthetic trace, with a course header so that mdriver reads it too.\v"
+    .doc = "Make a synthetic trace. Unless it has threads, mdriver reads it too.\v"
            "\nExample:\n  bench trace generate binary small=24 large=200 -o mine.rep",
     .help_filter = add_patterns,
 };
@@ -60,6 +60,8 @@ int command_trace_generate(int argc, char **argv, GError **error)
         return STATUS_USAGE;
     g_autoptr(Trace) trace = trace_generate(
         arguments.words[0], (const char *const *)arguments.words + 1, arguments.seed, error);
-    return trace && trace_write(trace, TRACE_COURSE, NULL, arguments.file, error) ? STATUS_OK
-                                                                                  : STATUS_USAGE;
+    if (!trace)
+        return STATUS_USAGE;
+    enum trace_style style = trace_format(trace) == 1 ? TRACE_COURSE : TRACE_NATIVE;
+    return trace_write(trace, style, NULL, arguments.file, error) ? STATUS_OK : STATUS_USAGE;
 }

@@ -16,10 +16,10 @@ static bool is_too_long_to_pace(struct subject subject)
     return trace_duration_secs(subject.trace) > terms_timeout(subject.terms);
 }
 
-const char *resident_why_uncounted(const struct cell *cell)
+/* NULL if its passes give a figure. */
+static const char *why_uncounted(struct subject subject, const struct replay *replay)
 {
-    const struct replay *replay = &cell->replay;
-    const struct trace *trace = cell->subject.trace;
+    const struct trace *trace = subject.trace;
     bool is_cold = replay->curve.bytes;
     if (!replay->startup_bytes)
         return "this system has no /proc/self/smaps_rollup";
@@ -28,17 +28,29 @@ const char *resident_why_uncounted(const struct cell *cell)
     if (is_cold ? replay->footprint_bytes < trace->written_peak_bytes / 100 * 99
                 : replay->footprint_bytes + replay->startup_bytes < trace->peak_bytes)
         return "its payloads are in shared or file-backed memory, which is not counted";
-    if (replay->curve.has_own_threads && is_too_long_to_pace(cell->subject))
+    if (replay->curve.has_own_threads && is_too_long_to_pace(subject))
         return text_format("it has threads of its own, so a pass takes as long as the recording; "
                            "allow that with --timeout %.0f",
                            ceil(trace_duration_secs(trace)));
     return NULL;
 }
 
-bool resident_needs_pace(const struct cell *cell)
+static bool needs_pace(struct subject subject, const struct replay *replay)
 {
-    return cell->replay.curve.has_own_threads && cell->subject.trace->duration_ms &&
-           !resident_why_uncounted(cell);
+    return replay->curve.has_own_threads && subject.trace->duration_ms;
+}
+
+struct replay resident_survey(struct subject subject, uint64_t *levels, GError **error)
+{
+    struct replay replay = replay_cold(subject, false, levels);
+    const char *reason = replay.fault ? NULL : why_uncounted(subject, &replay);
+    if (reason)
+        error_set(error, "%s has no figures on %s: %s", subject.plugin->name, subject.trace->name,
+                  reason);
+    if (reason || replay.fault || !needs_pace(subject, &replay))
+        return replay;
+    replay_clear(&replay);
+    return replay_cold(subject, true, levels);
 }
 
 static void add_pass(struct usage *usage, const struct curve *curve)
@@ -73,9 +85,10 @@ static bool wants_pass(const struct usage *usage, uint64_t start_ns)
 void resident_repeat(struct cell *cell)
 {
     struct subject subject = cell->subject;
-    if (!subject_is_cold(subject) || cell->replay.fault || resident_why_uncounted(cell))
+    if (!subject_is_cold(subject) || cell->replay.fault ||
+        why_uncounted(cell->subject, &cell->replay))
         return;
-    bool is_paced = resident_needs_pace(cell);
+    bool is_paced = needs_pace(subject, &cell->replay);
     cell->usage = schema_new(&cold_usage_schema);
     if (!is_paced)
         add_pass(cell->usage, &cell->replay.curve);
@@ -122,7 +135,7 @@ void resident_fill_row(struct entry *entry, struct cell *cell)
     row->util_coarse = peak < COARSE_BELOW_BYTES;
     entry->startup_bytes = replay->startup_bytes ? (int64_t)replay->startup_bytes : -1;
     entry->served_by = replay->served_by;
-    const char *reason = resident_why_uncounted(cell);
+    const char *reason = why_uncounted(cell->subject, &cell->replay);
     if (reason)
         note("%s has no utilization on %s: %s", entry->name, trace->name, reason);
     else

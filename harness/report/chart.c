@@ -118,7 +118,9 @@ static void note_left_out(const struct chart *chart, struct page *page, bool val
 
 void chart_note_left_out(const struct chart *chart, struct page *page)
 {
-    note_left_out(chart, page, false, "after a fault");
+    note_left_out(chart, page, false,
+                  chart->results->program && !chart->results->program->command ? "with no figures"
+                                                                               : "after a fault");
     note_left_out(chart, page, true, text_format("with no %s", chart->measure));
 }
 

@@ -50,10 +50,11 @@ static struct page begin(const struct chart *chart, const struct plot *plot, con
 {
     const struct results *results = chart->results;
     const char *cpu = results->machine.cpu ? results->machine.cpu : "unknown";
+    const char *subject = results->program->command ? text_name(program_command(results->program))
+                                                    : text_format("Replay of %s", results->suite);
     return page_begin(chart->figure, LEFT + plot->width + RIGHT, title,
                       text_format("%s · %s · CPU: %s",
-                                  label_shorten(text_name(program_command(results->program)),
-                                                PAGE_FONT, COMMAND_WIDTH),
+                                  label_shorten(subject, PAGE_FONT, COMMAND_WIDTH),
                                   text_counted((uint64_t)results->program->cores, "core"),
                                   label_shorten(cpu, PAGE_FONT, COMMAND_WIDTH)));
 }
@@ -97,8 +98,10 @@ void chart_memory(const struct chart *chart)
     }
     page.y += 8;
     end(chart, &plot, &page,
-        "Each line is one typical run. Watching its memory slows a run, so do not compare speed "
-        "here.");
+        chart->results->program->command
+            ? "Each line is one typical run. Watching its memory slows a run, so do not compare "
+              "speed here."
+            : "Each line is one typical cold replay, on the recorded clock.");
 }
 
 static struct point value_of(const struct series *series)

@@ -1,4 +1,5 @@
-/* chart_program.h - the charts of `bench try`, in which every row has its own colour. */
+/* chart_program.h - the charts of `bench try` and of cold replays, in which every row has its own
+ * colour. */
 #pragma once
 #include "report/chart.h"
 

@@ -1,6 +1,8 @@
 #include "report/charts.h"
+#include "model/contest.h"
 #include "report/chart_program.h"
 #include "util/error.h"
+#include "util/files.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <math.h>
@@ -24,6 +26,7 @@ static bool has_usage(const struct entry *entry)
     return isfinite(entry->usage->gauges[PEAK_MEMORY].value + entry->usage->gauges[CPU_TIME].value);
 }
 
+enum { MEMORY_KIND = 4 };
 static const struct kind {
     const char *name, *measure;
     bool (*has_value)(const struct entry *entry);
@@ -34,7 +37,7 @@ static const struct kind {
     {"utilization", "utilization", has_util, chart_utilization, false},
     {"throughput", "throughput", has_kops, chart_throughput, false},
     {"index", "perf index", has_index, chart_index, false},
-    {"memory", "memory over time", has_timeline, chart_memory, true},
+    [MEMORY_KIND] = {"memory", "memory over time", has_timeline, chart_memory, true},
     {"memory_cpu", "CPU time", has_usage, chart_memory_cpu, true},
 };
 
@@ -44,7 +47,8 @@ static bool applies(const struct kind *kind, const struct results *results)
 }
 
 /* NULL if there is nothing to draw. */
-static struct figure *build(const struct kind *kind, const struct results *results)
+static struct figure *build(const struct kind *kind, const char *name,
+                            const struct results *results)
 {
     if (!applies(kind, results))
         return NULL;
@@ -52,7 +56,7 @@ static struct figure *build(const struct kind *kind, const struct results *resul
         (kind->is_of_program ? chart_rows : chart_series)(results, kind->has_value);
     if (!series->len)
         return NULL;
-    struct figure *figure = figure_new(kind->name, text_format("%s.gp", kind->name));
+    struct figure *figure = figure_new(name, text_format("%s.gp", kind->name));
     kind->fill(&(struct chart){results, series, figure, kind->measure});
     return figure;
 }
@@ -67,23 +71,47 @@ static const char *why_empty(const struct kind *kind, const struct results *resu
     return "every allocator faulted";
 }
 
+static const char *memory_name(guint index)
+{
+    return index ? text_format("memory_%u", index + 1) : "memory";
+}
+
+/* Memory over time for each trace that has cold rows. Returns how many there are. */
+static guint add_contests(const struct results *results, GPtrArray *figures, GPtrArray *drawn)
+{
+    g_autoptr(GPtrArray) contests = contests_of(results);
+    guint count = 0;
+    list_each (const struct contest, contest, contests) {
+        const struct kind *kind = &kinds[MEMORY_KIND];
+        struct figure *figure = build(kind, memory_name(count), &contest->results);
+        if (figure) {
+            list_add(figures, figure);
+            list_add(drawn, memory_name(count++));
+        }
+    }
+    return count;
+}
+
 bool charts_draw(const struct results *results, const char *folder, GPtrArray *drawn,
                  GError **error)
 {
     g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
-    struct figure *built[G_N_ELEMENTS(kinds)];
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if ((built[i] = build(&kinds[i], results)))
-            list_add(figures, built[i]);
+    guint memories = add_contests(results, figures, drawn);
+    for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        struct figure *figure = build(kind, kind->name, results);
+        list_add(figures, figure);
+        list_add(drawn, figure ? kind->name : NULL);
+    }
     if (!gnuplot_render(figures, folder, error))
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (built[i]) {
-            list_add(drawn, text_copy(kinds[i].name));
-        } else {
-            if (applies(&kinds[i], results))
-                note("no %s chart: %s", kinds[i].name, why_empty(&kinds[i], results));
-            gnuplot_remove(kinds[i].name, folder);
+    for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
+        if (!list_has(drawn, kind->name)) {
+            if (applies(kind, results))
+                note("no %s chart: %s", kind->name, why_empty(kind, results));
+            gnuplot_remove(kind->name, folder);
         }
+    for (guint i = MAX(memories, 1);
+         path_is_file(path_join(folder, text_format("%s.vars", memory_name(i)))); i++)
+        gnuplot_remove(memory_name(i), folder);
     return true;
 }

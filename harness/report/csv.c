@@ -56,20 +56,39 @@ static void add_row(GString *out, const struct entry *entry, const struct row *r
     csv_add_number(out, entry->util);
     csv_add_number(out, entry->kops);
     csv_add_number(out, entry->perf_index ? entry->perf_index->total : NAN);
+}
+
+static void add_method(GString *out, const struct row *row)
+{
     csv_add_text(out, row->threads_merged ? "one thread" : method_words[row->method]);
     csv_add_number(out, row->usage ? round(row->usage->gauges[MEAN_MEMORY].value) : NAN);
     csv_add_number(out, row->usage ? round(row->usage->gauges[END_MEMORY].value) : NAN);
-    csv_end_row(out);
+}
+
+static bool has_methods(const struct results *results)
+{
+    list_each (const struct entry, entry, results->allocators)
+        list_each (const struct row, row, entry->traces)
+            if (row->method || row->threads_merged)
+                return true;
+    return false;
 }
 
 void csv_add_results(GString *out, const struct results *results)
 {
-    g_string_append(
-        out, "allocator,trace,bits,valid,ops,peak_bytes,heap_bytes,util,util_basis,secs,"
-             "kops,fault_kind,mean_util,total_kops,perf_index,method,mean_rss_bytes,end_bytes\n");
+    bool shows_methods = has_methods(results);
+    g_string_append_printf(
+        out,
+        "allocator,trace,bits,valid,ops,peak_bytes,heap_bytes,util,util_basis,secs,"
+        "kops,fault_kind,mean_util,total_kops,perf_index%s\n",
+        shows_methods ? ",method,mean_rss_bytes,end_bytes" : "");
     list_each (const struct entry, entry, results->allocators)
-        list_each (const struct row, row, entry->traces)
+        list_each (const struct row, row, entry->traces) {
             add_row(out, entry, row);
+            if (shows_methods)
+                add_method(out, row);
+            csv_end_row(out);
+        }
 }
 
 static void add_gauge(GString *out, const struct gauge *gauge, bool is_whole)

@@ -98,8 +98,8 @@ static const char *mib_cell(const struct entry *entry)
 struct table *view_ranking(const struct results *results)
 {
     g_autoptr(GPtrArray) sorted = view_ranked(results);
-    struct table *table = table_new("rlrrrlrrrrl", "#", "allocator", "bits", "util", "MiB", "",
-                                    "Kops", "+/-", "perf index", "static", "speed ties");
+    struct table *table = table_new("rlrrrlrrrrl", "#", "allocator", "bits", "util", "MiB added",
+                                    "", "Kops", "+/-", "perf index", "static", "speed ties");
     for (guint rank = 0; rank < sorted->len; rank++) {
         const struct entry *entry = sorted->pdata[rank];
         table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,

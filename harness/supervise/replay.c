@@ -144,6 +144,8 @@ struct replay replay_check(struct subject subject, const struct check_options *o
 struct replay replay_cold(struct subject subject, bool is_paced, uint64_t *levels)
 {
     TEXT_SCOPE;
+    if (!subject.plugin->library)
+        return (struct replay){.fault = describe_build_error(subject)};
     struct job job = job_for(subject);
     job_make_cold(&job, subject.trace, is_paced ? REPLAY_PACED : REPLAY_AGAIN);
     job.walk_op = levels ? 0 : NO_OP;

@@ -1,39 +1,11 @@
 #include "trace/generate.h"
+#include "trace/maker.h"
 #include "util/error.h"
-#include "util/random.h"
 #include "util/text.h"
 #include <inttypes.h>
 #include <string.h>
 
 enum { MAX_PARAMETERS = 5, MAX_COUNT = TRACE_MAX_REQUESTS / 6, MAX_SIZE = 1 << 30 };
-
-struct maker {
-    struct trace_builder *builder;
-    uint64_t random, next_id;
-    GArray *kept; /* ids that the pattern holds on to; what is left there is freed at the end */
-    GError *error;
-};
-
-static void emit(struct maker *maker, enum op_kind kind, uint64_t id, uint64_t size)
-{
-    if (!maker->error)
-        trace_builder_add(maker->builder, (struct request){.kind = kind, .id = id, .size = size}, 0,
-                          &maker->error);
-}
-
-static uint64_t allocate(struct maker *maker, uint64_t size)
-{
-    emit(maker, OP_MALLOC, maker->next_id, size);
-    return maker->next_id++;
-}
-
-static void release(struct maker *maker, uint64_t id) { emit(maker, OP_FREE, id, 0); }
-
-static void keep(struct maker *maker, uint64_t size)
-{
-    uint64_t id = allocate(maker, size);
-    g_array_append_val(maker->kept, id);
-}
 
 static uint64_t kept_id(const struct maker *maker, uint64_t index)
 {
@@ -45,13 +17,6 @@ static void release_kept(struct maker *maker, uint64_t index)
     release(maker, kept_id(maker, index));
     g_array_remove_index_fast(maker->kept, (guint)index);
 }
-
-static uint64_t pick(struct maker *maker, uint64_t low, uint64_t high)
-{
-    return random_between(&maker->random, low, high);
-}
-
-static bool chance(struct maker *maker, uint64_t percent) { return pick(maker, 0, 99) < percent; }
 
 static void make_coalescing(struct maker *maker, const uint64_t *value)
 {
@@ -132,13 +97,6 @@ static void make_arena(struct maker *maker, const uint64_t *value)
     }
 }
 
-/* Every power of two in the range is about as likely as any other. */
-static uint64_t pick_size(struct maker *maker, uint64_t low, uint64_t high)
-{
-    uint64_t bits = pick(maker, g_bit_storage(low), g_bit_storage(high));
-    return pick(maker, MAX(low, UINT64_C(1) << (bits - 1)), MIN(high, (UINT64_C(1) << bits) - 1));
-}
-
 static void make_churn(struct maker *maker, const uint64_t *value)
 {
     uint64_t count = value[0], live = value[1], realloc_percent = value[4];
@@ -164,6 +122,7 @@ struct parameter {
 /* clang-format off */
 #define COUNT(name, value) {name, value, 1, MAX_COUNT}
 #define SIZE(name, value) {name, value, 1, MAX_SIZE}
+#define THREADS(name, value) {name, value, 1, TRACE_MAX_THREADS / 2 - 1}
 #define PERCENT(name, value) {name, value, 0, 100}
 /* clang-format on */
 
@@ -205,6 +164,19 @@ static const struct pattern {
      make_churn,
      {COUNT("count", 10000), COUNT("live", 500), SIZE("min", 1), SIZE("max", 4096),
       PERCENT("realloc", 30)}},
+    {"pool",
+     "threads take jobs in turn, each replaced after `life` of them",
+     make_pool,
+     {THREADS("threads", 8), COUNT("jobs", 40), COUNT("count", 10000), SIZE("max", 4096),
+      COUNT("life", 1000)}},
+    {"pipeline",
+     "producers allocate, and consumers free from a queue",
+     make_pipeline,
+     {THREADS("producers", 2),
+      THREADS("consumers", 2),
+      {"count", 200000, 1, TRACE_MAX_REQUESTS / 2},
+      COUNT("queue", 10000),
+      SIZE("max", 4096)}},
 };
 
 void trace_describe_patterns(GString *text)

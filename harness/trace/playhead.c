@@ -22,7 +22,9 @@ void playhead_clear(struct playhead *head)
 static void replace(struct playhead *head, struct played_block *block, struct played_block fresh)
 {
     head->threads[block->thread].live_bytes -= block->written;
-    head->threads[fresh.thread].live_bytes += fresh.written;
+    struct thread_tally *owner = &head->threads[fresh.thread];
+    owner->live_bytes += fresh.written;
+    owner->peak_bytes = MAX(owner->peak_bytes, owner->live_bytes);
     head->live_bytes += fresh.written - block->written;
     *block = fresh;
 }

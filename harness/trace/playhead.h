@@ -4,7 +4,7 @@
 
 struct thread_tally {
     uint64_t id, requests;
-    uint64_t live_bytes; /* written, in the blocks that it allocated or last resized */
+    uint64_t live_bytes, peak_bytes; /* written, in the blocks that it allocated or last resized */
     uint64_t ended_blocks, foreign_blocks; /* of those; and how many another thread freed */
 };
 
@@ -15,9 +15,9 @@ struct playhead {
     uint64_t live_bytes;          /* the written part of every live block */
     struct thread_tally *threads; /* by number */
 
-    const struct trace *trace; /* private from here */
-    const struct cue *cue;
-    struct played_block *blocks;
+    const struct trace *trace;
+    const struct cue *cue;       /* the next one */
+    struct played_block *blocks; /* private */
 };
 
 struct playhead playhead_begin(const struct trace *trace);
@@ -27,3 +27,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Playhead, playhead_clear)
 
 /* Plays one request or one cue. False at the end. */
 bool playhead_step(struct playhead *head);
+
+/* The time after the next step. */
+static inline uint64_t playhead_next_ms(const struct playhead *head)
+{
+    const struct cue *cue = head->cue;
+    return cue->op == head->done && cue->kind == CUE_TIME ? cue->value : head->now_ms;
+}

@@ -116,7 +116,7 @@ static bool add_waiting(struct reader *reader)
 static bool expect_end(const char *at, GError **error)
 {
     return is_line_end(at) ||
-           fail(error, "%s follows a complete line; remove it or put # before it", word_at(at));
+           fail(error, "%s follows a complete request; remove it or put # before it", word_at(at));
 }
 
 static bool read_request(struct reader *reader, const char *at, uint32_t line, GError **error)

@@ -12,6 +12,7 @@ cd build-fuzz
 mkdir -p corpus/trace corpus/mtrace corpus/valgrind corpus/results
 cp ../tests/fixtures/traces/* corpus/trace
 printf '# bench-trace 1\nc 1 5\nm 2 64 9\nr 2 0\n' | zstd -q >corpus/trace/packed
+printf '# bench-trace 2\np end_bytes 9\na 1 50\nt 4\n@ 3\nw 1 9\nr 1 80\nw 1 20\ne 4\n' >corpus/trace/cues
 printf '= Start\n@ a:[0x1] + 0x10 0x8\n@ a b < 0x10\n@ x > 0x20 0x9\n@ x ! 0x20 0x9\n@ x - 0x20\n' \
     >corpus/mtrace/seed
 printf -- '--7-- %s\n' 'malloc(5) = 0x10' 'calloc(2,3) = 0x20' 'realloc(0x10,9) = 0x30' \
@@ -21,6 +22,8 @@ printf -- '--7-- %s\n' 'malloc(5) = 0x10' 'calloc(2,3) = 0x20' 'realloc(0x10,9) 
     jq -c . >corpus/results/sound
 "$bench" seglist -f corpus/trace/windows.rep --heap-limit 100 --json 2>/dev/null |
     jq -c . >corpus/results/faulty
+
+"$bench" glibc glibc@MALLOC_ARENA_MAX=1 -f corpus/trace/cues --check-only --json | jq -c . >corpus/results/cold
 
 for format in trace mtrace valgrind results; do
     echo "$format"

@@ -4,38 +4,22 @@
 set -euo pipefail
 bench=$(realpath "$(command -v "${1:?usage: record.sh BENCH FOLDER}")")
 folder=$(realpath "${2:?usage: record.sh BENCH FOLDER}")
+# shellcheck source=traces/inputs.sh
+source "$(dirname "$(realpath "$0")")/../inputs.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export LC_ALL=C PATH=/usr/bin:/bin HOME=$work PERL_HASH_SEED=1 PYTHONHASHSEED=1
 
-# keep NAME TRACE
-keep() { zstd -19 --quiet --force "$2" -o "$folder/$1.trace.zst"; }
+# keep NAME TRACE: this suite is in format 1, which has the requests alone
+keep() {
+    sed -e '1s/2$/1/' -e '/^[te@wp] /d' "$2" | zstd -19 --quiet --force -o "$folder/$1.trace.zst"
+}
 
 # record NAME COMMAND...
 record() {
     "$bench" record -o "$1.trace" -- "${@:2}" >/dev/null
     keep "$1" "$1.trace"
-}
-
-# c_source FUNCTIONS
-c_source() {
-    echo 'struct node { struct node *next; long key; double weight[8]; };'
-    for ((i = 1; i <= $1; i++)); do
-        echo "double walk$i(struct node *n, long limit) { double sum = $i; for (; n; n = n->next) {
-            switch (n->key % $((i % 7 + 3))) { case 0: sum += n->weight[$((i % 8))]; break;
-            case 1: for (int k = 0; k < $((i % 6 + 2)); k++) sum *= n->weight[k] + k; break;
-            default: if (n->key > limit * $i) return -sum; } } return sum; }"
-    done
-}
-
-# words LINES: text whose words have a skewed frequency
-words() {
-    awk -v lines="$1" 'BEGIN { x = 1; for (i = 0; i < lines; i++) { line = ""
-        for (j = 0; j < 4 + i % 9; j++) {
-            x = x * 16807 % 2147483647; n = int(20000 ^ (x / 2147483647))
-            line = line substr("abcdefghijklmnopqrstuvwxyz", n % 17 + 1, n % 9 + 1) n " " }
-        print line } }'
 }
 
 # A compiler. The driver runs it as a child.
