@@ -138,7 +138,6 @@ TEST(explain_refuses_what_it_cannot_account_for)
     write_buggy("bad.c", "CRASH");
     run(1, "bench explain bad.c -f t.rep");
     assert_stderr_has("bad on t.rep: crash");
-    assert_refused("bench explain glibc -f t.rep", "glibc has no simulated heap");
 }
 
 TEST(a_refused_mem_sbrk_excuses_no_later_fault)

@@ -61,7 +61,7 @@ TEST(bad_traces_are_refused_with_file_line_and_cause)
     expect_refusal("x 0 1\n", "t.rep:1: \"x\" is not a request");
     expect_refusal("m 0 24 1\n", "t.rep:1: the alignment must be a power of two");
     expect_refusal("1\n2\na 0 1\n", "t.rep:3: the header ends after 2 of its four numbers");
-    expect_refusal("# bench-trace 2\na 0 1\n", "it needs a newer bench");
+    expect_refusal("# bench-trace 3\na 0 1\n", "it needs a newer bench");
     expect_refusal("# nothing\n", "there are no requests");
     assert_refused("printf 'a 0 1\\n' | iconv -t UTF-16 >t.rep; bench -f t.rep",
                    "save it as ASCII or UTF-8");

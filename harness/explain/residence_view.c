@@ -19,7 +19,7 @@ static const char *tell_peak(const struct residence *residence)
     list_each (const struct tenant, tenant, residence->threads)
         apart += MIN(tenant->most_live_bytes, tenant->added_bytes);
     if (spare < MAX(grown / 5, 1 << 20))
-        return text_format("Up to %s are live at once, so no allocator can do with much less.",
+        return text_format("Up to %s are live at once, so another allocator has little to save.",
                            size_of(residence->most_live_bytes));
     if (apart - residence->most_live_bytes > spare / 2)
         return text_format("At most %s are live at once, but the threads' own high-water marks add "

@@ -95,8 +95,11 @@ static void read_until(struct process *process, uint64_t end)
         if (atomic_load_explicit(&entry->stamp, memory_order_acquire) != (uint32_t)ticket + 1)
             break;
         struct event event = entry->event;
-        ledger_prefetch(process->scribe.ledger,
-                        ring[(ticket++ + AHEAD) % CHANNEL_EVENTS].event.address);
+        __builtin_prefetch(&ring[(ticket + 8 * AHEAD) % CHANNEL_EVENTS]);
+        if (process->scribe.thread_count < 2) /* otherwise the scribe does it, in its own order */
+            ledger_prefetch(process->scribe.ledger,
+                            ring[(ticket + AHEAD) % CHANNEL_EVENTS].event.address);
+        ticket++;
         process->has_left = event.kind == EVENT_LOOK && !event.address;
         if (event.kind == EVENT_LOOK) {
             look(process, event.address, STALL_NS / 2);

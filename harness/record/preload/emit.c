@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { AHEAD = 32 };
 enum state { UNOPENED, OPENING, SETTLED };
 
 /* The kernel zeroes this in a child, however it was forked, so the child opens its own channel. */
@@ -202,6 +203,8 @@ static inline uint64_t send(struct channel *channel, struct event event)
     uint64_t ticket = take_ticket(channel);
     if (has_room(channel, ticket) || wait_for_room(channel, ticket)) {
         struct ring_entry *entry = &channel->ring[ticket % CHANNEL_EVENTS];
+        /* Its line was last in `bench`'s cache, and a later ticket would wait for the store. */
+        __builtin_prefetch(&channel->ring[(ticket + AHEAD) % CHANNEL_EVENTS], 1);
         entry->event = event;
         entry->thread = thread.number;
         atomic_store_explicit(&entry->stamp, (uint32_t)ticket + 1, memory_order_release);
