@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCKS = 100000, KEPT = 5000, STEPS_A_SECOND = 100, BLOCKS_A_STEP = 200 };
+enum { BLOCKS = 4900, KEPT = 245, STEPS_A_SECOND = 100, BLOCKS_A_STEP = 50 };
 
 static char *blocks[BLOCKS];
 static uint64_t state;
@@ -29,10 +29,10 @@ static void empty(size_t first, size_t count)
 int main(int argc, char **argv)
 {
     long seconds = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
-    fill(0, BLOCKS, 2080);
+    fill(0, BLOCKS, 40000);
     empty(KEPT, BLOCKS - KEPT);
     for (long step = 0; step < seconds * STEPS_A_SECOND; step++) {
-        fill(KEPT, BLOCKS_A_STEP, 20000);
+        fill(KEPT, BLOCKS_A_STEP, 2000);
         empty(KEPT, BLOCKS_A_STEP);
         usleep(1000000 / STEPS_A_SECOND);
     }

@@ -72,7 +72,7 @@ programs() {
 burst() {
     local load=''
     cc -O1 -fno-builtin "$here/burst.c" -o burst
-    RUNS=2 both ./burst 4
+    RUNS=1 both ./burst 6
     printf '\n| At the end | Real MiB | Replayed |\n|---|--:|--:|\n'
     jq -rs '[.[].allocators] | transpose[] | [.[0].name, (.[0].timeline_rss_bytes[-1],
         .[1].traces[0].end_bytes | . / 104857.6 | round / 10 | tostring)] | "| \(join(" | ")) |"' \

@@ -41,6 +41,12 @@ TEST(a_pool_of_threads_takes_what_the_program_does)
     expect_real_peak("pool", "tcmalloc");
 }
 
+TEST(a_crowd_of_threads_gets_as_many_arenas_as_in_the_program)
+{
+    record("crowd");
+    expect_real_peak("crowd", "glibc");
+}
+
 TEST(a_thread_that_has_ended_hands_its_arena_on)
 {
     record("relay");

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # Real programs to measure. Each function writes its inputs into the current folder and sets `command`;
 # for a server, `load` and `ready` too. They need traces/inputs.sh.
-all_programs=(sqlite lua perl z3 python ruby git ripgrep xz zstd sort redis)
+all_programs=(sqlite lua perl z3 python ruby git ripgrep xz zstd sort redis clang convert rocksdb)
 
 text() { [ -f text.txt ] || words 400000 >text.txt; }
 
@@ -112,4 +112,18 @@ program_redis() {
     command=(redis-server --port 0 --unixsocket redis.socket --save '')
     ready='redis-cli -s redis.socket ping'
     load='redis-benchmark -s redis.socket -q -n 150000 -P 32 -r 200000 -d 300 -t set,lpush'
+}
+
+program_clang() {
+    c_source 400 >walk.c
+    command=(clang -O2 -c walk.c)
+}
+
+program_convert() {
+    command=(convert -size 2400x1600 -seed 1 plasma: -blur 0x2 -resize 50% -rotate 12 -colors 64 ppm:-)
+}
+
+program_rocksdb() {
+    command=(db_bench '--benchmarks=fillrandom,readrandom' --db=rocks --num=60000 --threads=4
+        --value_size=400 --write_buffer_size=16777216 --cache_size=33554432 --seed=1)
 }

@@ -75,9 +75,21 @@ static bool is_steady(const struct usage *usage)
     return true;
 }
 
+static bool have_agreed(const struct usage *usage)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(cold_quantities); i++) {
+        const GArray *samples = usage->gauges[cold_quantities[i]].samples;
+        if (samples && g_array_index(samples, double, 0) != g_array_index(samples, double, 1))
+            return false;
+    }
+    return true;
+}
+
 static bool wants_pass(const struct usage *usage, uint64_t start_ns)
 {
     guint count = gauge_count(&usage->gauges[PEAK_MEMORY]);
+    if (count == 2 && have_agreed(usage))
+        return false;
     return count < LEAST_PASSES ||
            (count < MOST_PASSES && !is_steady(usage) && clock_now_ns() - start_ns < SPARE_NS);
 }
@@ -93,9 +105,10 @@ void resident_repeat(struct cell *cell)
     if (!is_paced)
         add_pass(cell->usage, &cell->replay.curve);
     else if (trace_duration_secs(subject.trace) > 1)
-        note("%s has threads of its own, so it replays %s at the recorded pace: %.0f s in all",
-             subject.plugin->name, subject.trace->name,
-             LEAST_PASSES * trace_duration_secs(subject.trace));
+        note(
+            "%s has threads of its own, so it replays %s at the recorded pace: about %.0f s in all",
+            subject.plugin->name, subject.trace->name,
+            LEAST_PASSES * trace_duration_secs(subject.trace));
     for (uint64_t start_ns = clock_now_ns(); wants_pass(cell->usage, start_ns);) {
         g_auto(Replay) again = replay_cold(subject, is_paced, NULL);
         if ((cell->replay.fault = g_steal_pointer(&again.fault)))

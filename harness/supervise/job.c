@@ -1,6 +1,8 @@
 #include "supervise/job.h"
 #include "util/machine.h"
+#include "util/parallel.h"
 #include "worker/pattern.h"
+#include <unistd.h>
 
 /* glibc puts a large block this far into its pages, at both word sizes. */
 enum { MALLOC_OFFSET = 16 };
@@ -10,6 +12,7 @@ void job_make_cold(struct job *job, const struct trace *trace, enum replay_kind 
 {
     job->replay_kind = kind;
     job->small_pages = false;
+    job->core = (uint32_t)getpid() + parallel_seat(); /* another `bench` may be running too */
     job->peak_op = trace->written_peak_op;
     job->peak_bytes = trace->written_peak_bytes;
     job->fills_huge_blocks =

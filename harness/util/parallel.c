@@ -9,11 +9,15 @@
 struct queue {
     atomic_size_t next;
     size_t count;
+    atomic_uint seats;
     void (*job)(size_t, void *);
     void *context;
 };
 
 static _Thread_local bool is_in_job;
+static _Thread_local unsigned seat;
+
+unsigned parallel_seat(void) { return seat; }
 
 static void *drain(void *data)
 {
@@ -28,6 +32,12 @@ static void *drain(void *data)
     return NULL;
 }
 
+static void *help(void *data)
+{
+    seat = ++((struct queue *)data)->seats;
+    return drain(data);
+}
+
 size_t parallel_cores(void)
 {
     cpu_set_t allowed;
@@ -40,7 +50,7 @@ void parallel_for(size_t count, void (*job)(size_t index, void *context), void *
     size_t wanted = is_in_job ? 1 : MIN(parallel_cores(), count);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (size_t i = 1; i < wanted; i++) /* fewer will do, if the machine has no more */
-        list_add(threads, g_thread_try_new(NULL, drain, &queue, NULL));
+        list_add(threads, g_thread_try_new(NULL, help, &queue, NULL));
     drain(&queue);
     list_each (GThread, thread, threads)
         g_thread_join(thread);

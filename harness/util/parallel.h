@@ -11,6 +11,9 @@ size_t parallel_cores(void);
  * is a TEXT_SCOPE. Inside a job, a further parallel_for runs on that job's thread alone. */
 void parallel_for(size_t count, void (*job)(size_t index, void *context), void *context);
 
+/* A number below parallel_cores() that no other thread of the same parallel_for has. */
+unsigned parallel_seat(void);
+
 /* The same for jobs that can fail. All are run, and the error is that of the earliest. */
 bool parallel_try(size_t count, bool (*job)(size_t index, void *context, GError **error),
                   void *context, GError **error);

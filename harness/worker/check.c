@@ -4,6 +4,7 @@
 #include "worker/heap.h"
 #include "worker/pattern.h"
 
+#include "worker/hand.h"
 #include "worker/shadow.h"
 #include "worker/stopwatch.h"
 #include <signal.h>
@@ -93,7 +94,7 @@ static void fill(const struct op *op, const struct block *old, struct block *fre
     write_block(fresh, kept, written > kept ? written : kept, op->kind == OP_CALLOC);
 }
 
-size_t check_write(const struct op *ops, uint32_t slot, size_t written)
+static size_t check_write(const struct op *ops, uint32_t slot, size_t written)
 {
     struct block *block = &blocks[slot];
     size_t before = block->written;
@@ -102,7 +103,7 @@ size_t check_write(const struct op *ops, uint32_t slot, size_t written)
     return block->written - before;
 }
 
-struct holding check_holding(uint32_t slot)
+static struct holding check_holding(uint32_t slot)
 {
     return (struct holding){blocks[slot].payload, blocks[slot].written};
 }
@@ -217,7 +218,7 @@ static void check_heap(void)
     harness_enter();
 }
 
-void check_begin_pass(void)
+static void check_begin_pass(void)
 {
     make_tables();
     stopwatch_start();
@@ -227,7 +228,7 @@ void check_begin_pass(void)
         check_heap();
 }
 
-void check_request(const struct op *ops, uint32_t index, size_t written)
+static void check_request(const struct op *ops, uint32_t index, size_t written)
 {
     mailbox->progress.op = index;
     look_ahead(ops, index);
@@ -237,6 +238,8 @@ void check_request(const struct op *ops, uint32_t index, size_t written)
     if (job.check_every && (index + 1) % job.check_every == 0)
         check_heap();
 }
+
+const struct hand hand_checking = {check_begin_pass, check_request, check_write, check_holding};
 
 void check_payload_pass(const struct op *ops)
 {

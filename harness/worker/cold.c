@@ -1,13 +1,14 @@
 #include "worker/cold.h"
 #include "util/clock.h"
-#include "worker/check.h"
 #include "worker/curve.h"
 #include "worker/fault.h"
+#include "worker/hand.h"
 #include "worker/served.h"
 #include "worker/threads.h"
 
 enum { REQUEST_BYTES = 128 }; /* what any request may add, to an allocator's tables or caches */
 
+static const struct hand *hand;
 static const struct op *requests;
 static const struct cue *cues;
 static uint32_t next_op, next_cue;
@@ -47,15 +48,16 @@ static void log_level(void)
 static void play_request(uint32_t index)
 {
     const struct op *op = &requests[index];
-    struct holding old = check_holding(op->slot);
+    struct holding old = hand->holding(op->slot);
     bool is_large = curve_would_show(old.written);
     bool may_copy = is_large && op->size;
     if (is_large || index == job.peak_op + 1)
         curve_read();
     if (may_copy)
         curve_before_copy();
-    check_request(requests, index, (size_t)cue_written_by(&cues[next_cue], op, index));
-    struct holding fresh = check_holding(op->slot);
+    hand->request(requests, index, (size_t)cue_written_by(&cues[next_cue], op, index));
+    threads_settle();
+    struct holding fresh = hand->holding(op->slot);
     if (may_copy && fresh.payload != old.payload)
         curve_after_copy(fresh.written);
     curve_grow(REQUEST_BYTES + old.written + fresh.written);
@@ -84,7 +86,7 @@ static struct handover play(void)
         if (cue->kind == CUE_TIME)
             set_time(cue->value);
         else if (cue->kind == CUE_WRITTEN)
-            curve_grow(check_write(requests, cue->place, (size_t)cue->value));
+            curve_grow(hand->write(requests, cue->place, (size_t)cue->value));
         else
             return hand_over(cue);
     }
@@ -95,7 +97,8 @@ void cold_pass(const struct op *ops)
     bool serves_clock = job.replay_kind != REPLAY_PACED;
     requests = ops;
     cues = cues_after(ops, job.op_count);
-    check_begin_pass();
+    hand = job.replay_kind == REPLAY_COLD || job.walk_op != NO_OP ? &hand_checking : &hand_touching;
+    hand->begin();
     curve_begin();
     start_ns = clock_now_ns();
     if (serves_clock)

@@ -1,5 +1,5 @@
 /* cold.h - the payload pass as the program made it: on its threads, on its clock, and writing what
- * it wrote. It is checked like any other, and measures resident memory from start to end. */
+ * it wrote. It measures resident memory from start to end. */
 #pragma once
 #include "worker/protocol.h"
 

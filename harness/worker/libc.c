@@ -17,7 +17,7 @@ static void *call_posix_memalign(size_t alignment, size_t size)
 
 static void load(void)
 {
-    library_open();
+    library_open_provider("malloc");
     posix_memalign_function = library_find("posix_memalign");
     allocator =
         (struct allocator){.malloc = library_require("malloc"),

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void *library;
 static struct link_map *library_map;
@@ -20,14 +21,37 @@ static int note_code(struct dl_phdr_info *object, size_t size, void *context)
     return 1;
 }
 
+static const struct link_map *adopt(void)
+{
+    dl_iterate_phdr(note_code, NULL);
+    strncpy(mailbox->served_by, library_map->l_name, PATH_BYTES - 1);
+    return library_map;
+}
+
 const struct link_map *library_open(void)
 {
     library = dlopen(job.path, RTLD_NOW);
     if (!library || dlinfo(library, RTLD_DI_LINKMAP, &library_map) != 0)
         fault_raise(FAULT_BUILD, dlerror());
-    dl_iterate_phdr(note_code, NULL);
-    strncpy(mailbox->served_by, library_map->l_name, PATH_BYTES - 1);
-    return library_map;
+    return adopt();
+}
+
+static bool is_jobs_file(const char *path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(job.path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+void library_open_provider(const char *name)
+{
+    Dl_info info;
+    library = RTLD_DEFAULT;
+    if (dladdr1(dlsym(library, name), &info, (void **)&library_map, RTLD_DL_LINKMAP) &&
+        is_jobs_file(library_map->l_name))
+        adopt();
+    else
+        library_open();
 }
 
 void library_close(void) { dlclose(library); }

@@ -37,7 +37,7 @@ enum stage {
 enum replay_kind {
     REPLAY_PLAIN, /* on one thread, writing every block whole */
     REPLAY_COLD,  /* as the cues say, and then the address pass as usual */
-    REPLAY_AGAIN, /* the same with no address pass */
+    REPLAY_AGAIN, /* the same with no address pass; and unchecked, unless `walk_op` is set */
     REPLAY_PACED, /* that, on the real clock */
 };
 
@@ -46,7 +46,7 @@ enum { PATH_BYTES = 4096, TEXT_BYTES = 256, MAX_FRAMES = 8, TEAM_FIELDS = 5, MAX
 
 struct job {
     uint32_t op_count, slot_count;
-    uint32_t thread_count, unused;
+    uint32_t thread_count, core; /* which of its cores a cold pass keeps to */
     uint32_t interface, alignment;
     uint32_t init_returns_bool, sbrk_takes_int;
     uint32_t checker, check_every; /* call the heap checker after every so many requests; 0: no */

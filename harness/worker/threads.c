@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,6 +20,28 @@ static struct thread {
 static struct handover (*play_next)(void);
 static struct handover last;
 static uint32_t live_count;
+
+/* A turn passes some twenty times faster between threads of one core. But an allocator may count
+ * the cores as a thread first calls it, so until then each has them all. */
+static cpu_set_t all_cores, one_core;
+static _Thread_local bool is_settled;
+
+static void choose_core(void)
+{
+    if (job.thread_count == 1 || sched_getaffinity(0, sizeof all_cores, &all_cores) != 0)
+        return;
+    uint32_t left = job.core % (uint32_t)CPU_COUNT(&all_cores);
+    for (size_t core = 0; !CPU_COUNT(&one_core); core++)
+        if (CPU_ISSET(core, &all_cores) && left-- == 0)
+            CPU_SET(core, &one_core);
+}
+
+void threads_settle(void)
+{
+    if (!is_settled && job.thread_count > 1)
+        sched_setaffinity(0, sizeof one_core, &one_core);
+    is_settled = true;
+}
 
 static void give(struct thread *thread, enum order order)
 {
@@ -68,6 +91,8 @@ static void *take_turns(void *argument)
     harness_enter();
     mailbox->progress.task = self->task = (uint32_t)gettid();
     fault_catch_in_thread();
+    if (self != threads)
+        sched_setaffinity(0, sizeof all_cores, &all_cores);
     for (;;) {
         last = play_next();
         struct thread *next = &threads[last.kind == HAND_TO_THREAD ? last.thread : 0];
@@ -90,6 +115,9 @@ uint32_t threads_run(struct handover (*play)(void))
 {
     threads = harness_map((uint64_t)job.thread_count * sizeof *threads);
     play_next = play;
+    choose_core();
     take_turns(&threads[0]);
+    if (job.thread_count > 1)
+        sched_setaffinity(0, sizeof all_cores, &all_cores);
     return live_count;
 }

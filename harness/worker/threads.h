@@ -11,3 +11,6 @@ struct handover {
  * one, which is thread 0. A thread that ends is joined before `play` goes on, on thread 0, since an
  * allocator takes over a thread's memory as it exits. Returns how many others are left asleep. */
 uint32_t threads_run(struct handover (*play)(void));
+
+/* Call after each request. */
+void threads_settle(void);
