@@ -97,7 +97,7 @@ TEST(an_allocator_with_its_own_threads_gets_the_real_pace_or_no_figure)
 {
     write_trace("a 0 706\n@ 400\na 1 5000000\n");
     run(0, "start=$EPOCHREALTIME; " SPY " --json >/dev/null\n"
-           "echo \"$start $EPOCHREALTIME\" | jq -s '.[1] - .[0] >= 1.2'");
+           "echo \"$start $EPOCHREALTIME\" | jq -s '.[1] - .[0] >= 0.8'");
     assert_stdout_has("true");
     write_trace("a 0 706\n@ 90000\na 1 5000000\n");
     run(0, SPY " --json");

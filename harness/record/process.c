@@ -141,9 +141,11 @@ size_t process_read(struct process *process)
     uint64_t start = process->read_count;
     if (!process->channel->is_open)
         return 0;
-    if (start >= process->horizon)
-        move_horizon(process);
     read_until(process, MIN(start + BATCH, process->horizon));
+    if (process->read_count >= process->horizon) {
+        move_horizon(process);
+        read_until(process, MIN(start + BATCH, process->horizon));
+    }
     if (process->read_count == start) {
         if (!is_stuck(process))
             return 0;

@@ -2,8 +2,13 @@
 #include "util/map.h"
 #include "util/text.h"
 
+#define VACANT UINT64_MAX
+enum { SPARE_CELLS = 1 << 14 };
+
 struct ledger {
-    struct map id_at;    /* the live blocks, by address */
+    /* Ids by address. An address is soon used again, so its cell stays, VACANT, until there are
+     * many. */
+    struct map id_at;
     uint64_t *spare_ids; /* there is room for every id */
     size_t spare_count, id_count;
     uint64_t unknown_count, unfreed_count;
@@ -13,10 +18,10 @@ struct ledger {
 static inline bool take(struct ledger *ledger, uint64_t address, uint64_t *id)
 {
     struct map_cell *cell = map_find(&ledger->id_at, address);
-    if (!cell->key)
+    if (!cell->key || cell->value == VACANT)
         return false;
     *id = cell->value;
-    map_remove(&ledger->id_at, cell);
+    cell->value = VACANT;
     return true;
 }
 
@@ -51,6 +56,13 @@ static inline bool take_expected(struct ledger *ledger, uint64_t address, uint64
     return is_known;
 }
 
+static void drop_vacant(struct map *map)
+{
+    for (size_t i = 0; i <= map->mask; i++)
+        while (map->cells[i].key && map->cells[i].value == VACANT)
+            map_remove(map, &map->cells[i]);
+}
+
 /* Each function from here to ledger_apply() writes requests at `out`, and returns how many. */
 
 /* Puts block `id` at `address`. A block that is still there is freed. */
@@ -60,6 +72,12 @@ static inline unsigned place(struct ledger *ledger, uint64_t address, uint64_t i
     struct map_cell *cell = map_find(&ledger->id_at, address);
     if (!cell->key) {
         map_fill(&ledger->id_at, cell, address, id);
+        if (ledger->id_at.count > ledger->id_count + ledger->id_count / 2 + SPARE_CELLS)
+            drop_vacant(&ledger->id_at);
+        return 0;
+    }
+    if (cell->value == VACANT) {
+        cell->value = id;
         return 0;
     }
     ledger->unfreed_count++;
@@ -138,7 +156,7 @@ bool ledger_find(const struct ledger *ledger, uint64_t address, uint64_t *id)
 {
     const struct map_cell *cell = map_find(&ledger->id_at, address);
     *id = cell->value;
-    return cell->key;
+    return cell->key && cell->value != VACANT;
 }
 
 void ledger_prefetch(const struct ledger *ledger, uint64_t address)
