@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Allocators are compiled, and their faults traced to lines, when they are measured.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev, binutils, gnuplot-nox | gnuplot")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc, libc6-dev, make, binutils, gnuplot-nox | gnuplot")
 if(BENCH_HAVE_M32)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", gcc-multilib")
 endif()

@@ -1,5 +1,6 @@
 add_subdirectory(worker)
 add_subdirectory(adapter)
+add_subdirectory(confine)
 add_subdirectory(record/preload)
 add_subdirectory(try/preload)
 

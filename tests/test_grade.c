@@ -56,30 +56,6 @@ TEST(every_submission_gets_a_row_and_feedback)
         "[true,true,true,0,\"failed\",\"text\",0]");
 }
 
-TEST(a_submission_reaches_nothing_outside)
-{
-    start_class();
-    write_file("t.rep", "a 0 8\nf 0\n");
-    const char *neighbour = path_absolute("class/ada/mm.c");
-    const char *const tries[] = {"BOAST", "EAT", "FORK", "READ", "SOCKET", "WRITE", "EAT_HEAP"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tries); i++)
-        hand_in(text_format("%s.c", tries[i]), "hostile.c",
-                text_format("#define TRY %s\n#define NEIGHBOUR \"%s\"", tries[i], neighbour));
-    write_file("class/include.c", text_format("#include \"%s\"\n", neighbour));
-    run(0, "mkdir class/link; ln -s ../ada/mm.c class/link/mm.c; find class | sort >before");
-    run(0, GRADE "--check-only || true; find class | sort | cmp - before" ROWS);
-    assert_stdout_has(
-        "BOAST,true, EAT,true, EAT_HEAP,false,crash FORK,true, READ,true, SOCKET,true, WRITE,true, "
-        "ada,true, include,false,build link,false,build");
-    assert_output_lacks("perfidx");
-    run(0, "grep -q 'stopped for using more than' out/submissions/EAT_HEAP/feedback.txt");
-    /* The same tries do work without the sandbox, so the above is no accident. */
-    run(0, "rm class/EAT_HEAP.c; " GRADE "--check-only --no-sandbox || true" ROWS);
-    assert_stdout_has("BOAST,true, EAT,false,init FORK,false,init READ,false,init "
-                      "SOCKET,false,init WRITE,false,init "
-                      "ada,true, include,true, link,false,build");
-}
-
 TEST(a_false_time_is_replaced_by_ours)
 {
     start_class();
@@ -173,8 +149,6 @@ TEST(a_timeout_is_tried_again_alone)
 TEST(bad_usage_is_refused_before_any_work)
 {
     start_class();
-    assert_refused("PATH=/nowhere $BUILD/bin/malloc-bench grade class -o out",
-                   "install the package bubblewrap, or pass --no-sandbox");
     assert_refused("bench grade class -o class", "would write among the submissions");
     assert_refused("bench grade class -o out --lab class", "class is no lab folder");
     assert_refused("bench grade class -o out --scoring psu", "pass --reference-kops");

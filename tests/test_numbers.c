@@ -68,7 +68,7 @@ static void expect_score(const char *name, double reference_kops, const double e
 {
     struct edition edition = edition_copy(edition_find(name, NULL));
     if (reference_kops > 0)
-        edition_set_reference(&edition, reference_kops);
+        scoring_set_reference(&edition.scoring, reference_kops);
     g_autoptr(Results) results = results_new();
     struct entry *entry = entry_new();
     results->scoring = edition.scoring;

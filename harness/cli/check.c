@@ -67,6 +67,7 @@ int command_check(int argc, char **argv, GError **error)
 {
     g_auto(Choices) choices;
     choices_init(&choices);
+    choices.check_only = true;
     struct arguments arguments = {.choices = &choices, .seed = 1};
     options_parse(&parser, argc, argv, &arguments);
     enum hunt_range range = choices.files->len ? HUNT_GIVEN_TRACES : HUNT_OUR_TRACES_TOO;

@@ -68,7 +68,7 @@ static const struct argp parser = {
             {"part", OPTION_PART, "K/N", 0,
              "Grade every Nth submission; a last run without this merges", 0},
             {"no-sandbox", OPTION_NO_SANDBOX, NULL, 0,
-             "Build and run the submissions with all your rights", 0},
+             "Let the submissions read all your files, where no sandbox works", 0},
             {0}},
     .parser = parse,
     .args_doc = "DIR -o OUT",
@@ -127,6 +127,14 @@ static int finish(const struct arguments *arguments, const GPtrArray *submission
     return faulty ? STATUS_FAULT : STATUS_OK;
 }
 
+static bool require_sandbox(const struct class *class, GError **error)
+{
+    g_autoptr(GError) reason = NULL;
+    return class->trust != TRUST_CONFINED || sandbox_require(&reason) ||
+           fail(error, "%s, or pass --no-sandbox to let the submissions read all your files",
+                reason->message);
+}
+
 int command_grade(int argc, char **argv, GError **error)
 {
     g_auto(Choices) choices;
@@ -135,7 +143,7 @@ int command_grade(int argc, char **argv, GError **error)
     struct arguments arguments = {.choices = &choices, .class = &class};
     options_parse(&parser, argc, argv, &arguments);
     g_autoptr(GPtrArray) submissions = find_submissions(&arguments, error);
-    bool is_graded = submissions && (class.trust != TRUST_CONFINED || sandbox_require(error)) &&
+    bool is_graded = submissions && require_sandbox(&class, error) &&
                      class_set_terms(&class, arguments.lab, &choices, error) &&
                      output_check(path_join(arguments.output, "grades.csv"), &grades_file, error) &&
                      class_grade(&class, submissions, arguments.output, error);

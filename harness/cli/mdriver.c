@@ -67,11 +67,15 @@ static bool make_inputs(const struct arguments *arguments, struct choices *choic
                         struct inputs *inputs, GError **error)
 {
     inputs_init(inputs);
-    const struct plugin *mm = inputs_add(inputs, plugin_from_path(".", NULL, 0, error));
+    const struct plugin *mm =
+        inputs_add(inputs, plugin_from_path(".", NULL, (struct lab_options){0}, error));
     if (!mm)
         return false;
     if (!mm->lab.folder || mm->lab.edition.stock != &scoring_csapp)
         return fail(error, "this is not a lab folder of the 2002 edition, with its config.h; run "
+                           "`bench . -v` instead");
+    if (mm->lab.edition.scoring.withheld)
+        return fail(error, "this folder's driver has another score than the 2002 edition; run "
                            "`bench . -v` instead");
     g_autoptr(GPtrArray) labs = inputs_labs(inputs);
     return (!arguments->libc || inputs_add(inputs, plugin_from_catalog(catalog_find("glibc"), NULL,

@@ -7,6 +7,7 @@
 enum {
     OPTION_SUITE = 0x100,
     OPTION_SCORING,
+    OPTION_COURSE,
     OPTION_BITS,
     OPTION_HEAP_LIMIT,
     OPTION_TIMEOUT,
@@ -57,6 +58,9 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         break;
     case OPTION_SCORING:
         choices->scoring = text;
+        break;
+    case OPTION_COURSE:
+        choices->course = text;
         break;
     case OPTION_BITS:
         if (strcmp(text, "32") != 0 && strcmp(text, "64") != 0)
@@ -109,6 +113,7 @@ const struct argp options_traces =
 const struct argp options_contract = GROUP(
     {"scoring", OPTION_SCORING, "NAME", 0,
      "The lab's edition (default: the lab folder's, else csapp)", 0},
+    {"course", OPTION_COURSE, "FILE", 0, "A course file (default: the lab folder's course.ini)", 0},
     {"bits", OPTION_BITS, "32|64", 0, "Word size (default: the lab's Makefile's, else 64)", 0},
     {"heap-limit", OPTION_HEAP_LIMIT, "SIZE", 0,
      "Size of the simulated heap, such as 64M (default: the scoring's, on course traces)", 0});

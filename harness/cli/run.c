@@ -129,9 +129,12 @@ static void note_surprises(const struct arguments *arguments, const struct input
 {
     if (!arguments->choices->allocators->len && !arguments->choices->system && path_is_file("mm.c"))
         note("these are the bundled allocators; to measure the mm.c here, name it");
-    if (isnan(inputs->terms.edition.scoring.kops_max))
+    const struct scoring *scoring = &inputs->terms.edition.scoring;
+    if (scoring->withheld && arguments->style != PRINT_TEXT)
+        note("there is no index: %s", scoring->withheld);
+    if (scoring_lacks_reference(scoring) && !scoring->withheld)
         note("%s gives no index without the course's reference throughput: pass --reference-kops",
-             inputs->terms.edition.scoring.name);
+             scoring->name);
     list_each (const struct plugin, plugin, inputs->plugins)
         if (arguments->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
             note("%s exports no mm_verify, mm_checkheap or mm_check to call", plugin->name);
@@ -153,7 +156,7 @@ int command_run(int argc, char **argv, GError **error)
     options_parse(&parser, argc, argv, &arguments);
     g_auto(Inputs) inputs = {0};
     if ((arguments.folder && !save_prepare(arguments.folder, error)) ||
-        !inputs_make(&inputs, &choices, error))
+        !choices_spread(&choices, error) || !inputs_make(&inputs, &choices, error))
         return STATUS_USAGE;
     note_surprises(&arguments, &inputs);
     if (arguments.gdb)

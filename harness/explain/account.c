@@ -192,9 +192,9 @@ static void price_parts(struct account *account, const struct scoring *scoring,
         struct part *part = account->parts->pdata[i];
         double util = (double)account->peak_bytes / (double)(account->heap_bytes - part->bytes);
         double range = scoring->util_max - scoring->util_min,
-               full_points = 100 * scoring->util_weight;
-        part->index_points =
-            scoring_index(scoring, util, 0).util - scoring_index(scoring, account->util, 0).util;
+               full_points = scoring_index(scoring, scoring->util_max, 0, 0).util;
+        part->index_points = scoring_index(scoring, util, 0, 0).util -
+                             scoring_index(scoring, account->util, 0, 0).util;
         part->points_in_mean =
             fmin(full_points * (util - account->util) / scored_count / range, full_points);
         if (part->bytes > most) {

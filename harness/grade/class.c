@@ -2,6 +2,7 @@
 #include "grade/feedback.h"
 #include "measure/run.h"
 #include "model/score.h"
+#include "plugin/layout.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -22,20 +23,29 @@ bool class_set_terms(struct class *class, const char *lab_folder, const struct c
     inputs_init(inputs);
     class->timing = choices_timing(choices);
     class->timing.purpose = FOR_GRADES;
-    if (lab_folder && !lab_read(lab_folder, choices->bits, &class->lab, error))
+    if (!lab_folder && choices->course)
+        lab_folder = path_folder(choices->course);
+    if (lab_folder && !lab_read(layout_home_of_folder(lab_folder), choices_lab_options(choices),
+                                &class->lab, error))
         return false;
     if (lab_folder && !class->lab.folder)
-        return fail(error, "%s is no lab folder: it needs the course's config.h; check --lab",
+        return fail(error,
+                    "%s is no lab folder: it needs the course's config.h, its driver or a "
+                    "course.ini; check --lab",
                     lab_folder);
     class->bits = lab_folder ? class->lab.bits : choices->bits ? choices->bits : 64;
     g_autoptr(GPtrArray) labs = g_ptr_array_new();
     list_add(labs, lab_folder ? &class->lab : NULL);
     if (!lab_require_word_size(class->bits, error) || !inputs_settle(inputs, labs, choices, error))
         return false;
-    return !isnan(inputs->terms.edition.scoring.kops_max) || choices->check_only ||
+    const struct scoring *scoring = &inputs->terms.edition.scoring;
+    inputs->terms.course = NULL; /* a student's copy has one of its own */
+    if (scoring->withheld)
+        note("there is no index: %s", scoring->withheld);
+    return !scoring_lacks_reference(scoring) || scoring->withheld || choices->check_only ||
            fail(error,
                 "the scoring %s needs the course's reference throughput; pass --reference-kops",
-                inputs->terms.edition.scoring.name);
+                scoring->name);
 }
 
 /* The results of a run with no allocators say it all, but for the moment and the machine. */
@@ -115,7 +125,7 @@ static bool keep_grade(struct class *class, struct submission *submission, GErro
     }
     class->unsettled++;
     g_clear_pointer(&entry->perf_index, g_free);
-    entry->kops = NAN;
+    entry->kops = entry->points = NAN;
     store_withdraw(submission);
     return true;
 }
@@ -151,7 +161,8 @@ static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
 static void note_private_headers(const struct submission *submission, GHashTable *noted)
 {
     list_each (const struct source_file, file, submission->files)
-        if (file->is_private && g_hash_table_add(noted, (void *)file->name))
+        if (file->is_private && !g_str_has_suffix(file->name, ".c") &&
+            g_hash_table_add(noted, (void *)file->name))
             note("%s includes the lab's %s; if students must not use that, move it out of the lab "
                  "folder",
                  submission->name, file->name);
@@ -163,7 +174,7 @@ static bool check_output(const struct class *class, const GPtrArray *submissions
     g_autoptr(GHashTable) noted = g_hash_table_new(g_str_hash, g_str_equal);
     list_each (struct submission, submission, submissions) {
         TEXT_SCOPE;
-        submission_read(submission, class->lab.folder, "");
+        submission_read(submission, &class->lab, "");
         note_private_headers(submission, noted);
         bool is_clear = store_check(submission, error);
         g_clear_pointer(&submission->files, g_ptr_array_unref);
@@ -180,7 +191,7 @@ static bool grade_all(struct class *class, const GPtrArray *submissions, int loc
     list_each (struct submission, submission, submissions) {
         TEXT_SCOPE;
         store_lock(locks, submission);
-        submission_read(submission, class->lab.folder, terms);
+        submission_read(submission, &class->lab, terms);
         if (store_recall(submission)) {
             class->unchanged++;
             g_clear_pointer(&submission->files, g_ptr_array_unref);

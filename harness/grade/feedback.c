@@ -1,6 +1,7 @@
 #include "grade/feedback.h"
 #include "model/schema.h"
 #include "report/csv.h"
+#include "report/score_view.h"
 #include "report/views.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -13,10 +14,7 @@ static const struct entry *entry_of(const struct results *results)
 
 static double rounded(double number) { return isfinite(number) ? round(100 * number) / 100 : 0; }
 
-static double score_of(const struct entry *entry)
-{
-    return entry->perf_index ? rounded(entry->perf_index->total) : 0;
-}
+static double score_of(const struct entry *entry) { return rounded(entry->points); }
 
 void feedback_as_text(const struct results *results, GString *out)
 {
@@ -24,10 +22,16 @@ void feedback_as_text(const struct results *results, GString *out)
     const struct perf_index *index = entry->perf_index;
     g_string_append_printf(out, "%s, %d bit\n%s\n\n", entry->name, (int)entry->bits,
                            view_heading(results));
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    score_notes(results, notes);
+    if (*score_points_text(results, entry))
+        g_string_append_printf(out, "Points: %s\n", score_points_text(results, entry));
+    list_each (const char, sentence, notes)
+        g_string_append_printf(out, "%s\n", sentence);
     if (index)
         g_string_append_printf(out,
-                               "Perf index: %.1f (utilization) + %.1f (throughput) = %.1f/100\n\n",
-                               index->util, index->thru, index->total);
+                               "Perf index, from utilization and throughput: %s = %.1f/100\n\n",
+                               scoring_spell(&results->scoring, index), index->total);
     else if (!entry->valid)
         g_string_append(out, "No perf index: the allocator has a fault, described below.\n\n");
     table_as_text(view_traces(results, entry), out);

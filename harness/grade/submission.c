@@ -1,10 +1,12 @@
 #include "grade/submission.h"
 #include "plugin/cache.h"
 #include "plugin/compile.h"
+#include "plugin/layout.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
 #include "util/output.h"
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -149,8 +151,24 @@ static void add_file(struct submission *submission, const char *path, const char
         list_add(submission->files, g_memdup2(&file, sizeof file));
 }
 
+/* NULL if none of its folders has a file of that name. */
+static const char *find_in_lab(const struct lab *lab, const char *name)
+{
+    g_autoptr(GPtrArray) folders = lab_header_folders(lab);
+    list_each (const char, folder, folders)
+        if (path_is_file(path_join(folder, name)))
+            return path_join(folder, name);
+    return NULL;
+}
+
+static void add_from_lab(struct submission *submission, const char *path, bool is_private)
+{
+    if (path && !find_file(submission, path_base(path)))
+        add_file(submission, path, path_base(path), is_private);
+}
+
 /* Adds the lab's headers that the files from `first` on include, and those that these include. */
-static void add_included(struct submission *submission, guint first, const char *lab,
+static void add_included(struct submission *submission, guint first, const struct lab *lab,
                          bool is_private)
 {
     g_autoptr(GRegex) include = g_regex_new(
@@ -159,32 +177,62 @@ static void add_included(struct submission *submission, guint first, const char 
         const GString *text = ((const struct source_file *)submission->files->pdata[i])->bytes;
         g_autoptr(GMatchInfo) match = NULL;
         g_regex_match_full(include, text->str, (gssize)text->len, 0, 0, &match, NULL);
-        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-            const char *name = text_take(g_match_info_fetch(match, 1)),
-                       *path = path_join(lab, name);
-            if (path_is_file(path) && !find_file(submission, name))
-                add_file(submission, path, name, is_private);
-        }
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+            add_from_lab(submission, find_in_lab(lab, text_take(g_match_info_fetch(match, 1))),
+                         is_private);
     }
 }
 
 /* Every student has the driver's own headers already. Any other may be a solution's. */
-static void add_drivers_headers(struct submission *submission, const char *lab)
+static void add_drivers_headers(struct submission *submission, const struct lab *lab)
 {
     static const char *const names[] = {"config.h", "memlib.h", "mm.h"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (path_is_file(path_join(lab, names[i])))
-            add_file(submission, path_join(lab, names[i]), names[i], false);
+        add_from_lab(submission, find_in_lab(lab, names[i]), false);
     add_included(submission, 0, lab, false);
 }
 
+/* Those that its Makefile builds, and the list.c of each list.h that is used. */
+static void add_helpers(struct submission *submission, guint first_own, const struct lab *lab)
+{
+    g_autoptr(GPtrArray) helpers = text_split_lines(lab->helpers);
+    list_each (const char, path, helpers)
+        add_from_lab(submission, path, true);
+    for (guint done = 0, count; done < (count = submission->files->len); done = count) {
+        add_included(submission, MAX(done, first_own), lab, true);
+        for (guint i = done; i < count; i++) {
+            const char *name = ((const struct source_file *)submission->files->pdata[i])->name;
+            const char *source = text_format("%.*s.c", (int)strlen(name) - 2, name);
+            if (has_ending(name, ".h") && !compile_is_drivers(source))
+                add_from_lab(submission, find_in_lab(lab, source), true);
+        }
+    }
+}
+
+/* What it takes to build and check the copy as it was graded, and no more of the course's file. */
+static void add_course_file(struct submission *submission, const struct lab *lab)
+{
+    const struct scoring *scoring = &lab->edition.scoring;
+    g_autoptr(GPtrArray) flags = text_split_lines(lab->flags);
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text, "edition = %s\nalignment = %" PRId64 "\nheap_limit = %" PRId64 "\nflags =%s",
+        scoring->name, scoring->alignment, scoring->heap_limit, lab->flags ? "" : " -O2");
+    list_each (const char, flag, flags)
+        if (!g_str_has_prefix(flag, "-I"))
+            g_string_append_printf(text, " %s", text_shell_word(flag));
+    g_string_append(text, lab->bits == 32 ? " -m32\n" : "\n");
+    struct source_file file = {.name = COURSE_FILE, .path = "", .bytes = text};
+    list_add(submission->files, g_memdup2(&file, sizeof file));
+}
+
 /* The lab's header wins over a submission's of the same name. */
-static void add_neighbours(struct submission *submission, const char *folder, const char *lab)
+static void add_neighbours(struct submission *submission, const char *folder, const struct lab *lab)
 {
     g_autoptr(GPtrArray) names = folder_list(folder, NULL);
     for (guint i = 0; names && i < names->len; i++) {
         const char *name = names->pdata[i], *path = path_join(folder, name);
-        bool is_own_header = has_ending(name, ".h") && !(lab && path_is_file(path_join(lab, name)));
+        bool is_own_header = has_ending(name, ".h") && !find_in_lab(lab, name);
         if ((is_own_header || has_ending(name, ".c")) && !compile_is_drivers(name) &&
             kind_of(path) == S_IFREG)
             add_file(submission, path, name, false);
@@ -203,7 +251,7 @@ static const char *hash_files(const struct submission *submission, const char *t
     return text_intern(g_checksum_get_string(sum));
 }
 
-void submission_read(struct submission *submission, const char *lab, const char *terms)
+void submission_read(struct submission *submission, const struct lab *lab, const char *terms)
 {
     submission->files = g_ptr_array_new_with_free_func(free_file);
     set_problem(submission, NULL);
@@ -211,15 +259,15 @@ void submission_read(struct submission *submission, const char *lab, const char 
     if (kind == S_IFLNK)
         set_problem(submission, "it is a link, and links are not followed");
     const char *source = kind == S_IFDIR ? find_main_file(submission) : submission->path;
-    if (lab)
-        add_drivers_headers(submission, lab);
+    add_drivers_headers(submission, lab);
+    if (lab->flags || lab->course)
+        add_course_file(submission, lab);
     guint first_own = submission->files->len;
     if (!submission->problem)
         add_file(submission, source, "mm.c", false);
     if (!submission->problem && kind == S_IFDIR)
         add_neighbours(submission, path_folder(source), lab);
-    if (lab)
-        add_included(submission, first_own, lab, true);
+    add_helpers(submission, first_own, lab);
     submission->key = hash_files(
         submission, text_format("%s %s", terms, submission->problem ? submission->problem : ""));
 }

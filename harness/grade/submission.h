@@ -2,6 +2,7 @@
  * headers. What is built is that copy, so a submission's own config.h never counts. */
 #pragma once
 #include "model/results.h"
+#include "plugin/lab.h"
 
 struct source_file {
     const char *name, *path;
@@ -27,9 +28,9 @@ struct submission {
 GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
                             GError **error);
 
-/* Reads its sources, following no link, and the headers of `lab` (which may be NULL) that it uses.
+/* Reads its sources, following no link, and the headers and helpers of `lab` that it may use.
  * `terms` stands for all else that a grade depends on. */
-void submission_read(struct submission *submission, const char *lab, const char *terms);
+void submission_read(struct submission *submission, const struct lab *lab, const char *terms);
 
 /* Writes the files to the cache, to be built there. Returns the path of that mm.c. */
 const char *submission_stage(const struct submission *submission, GError **error);

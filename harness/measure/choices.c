@@ -1,4 +1,6 @@
 #include "measure/choices.h"
+#include "plugin/plugin.h"
+#include "util/list.h"
 #include <math.h>
 
 #define DEFAULT_TIME 0.2
@@ -37,4 +39,14 @@ struct timing choices_timing(const struct choices *choices)
         timing.budget_secs = DEFAULT_TIME;
     }
     return timing;
+}
+
+bool choices_spread(struct choices *choices, GError **error)
+{
+    g_autoptr(GPtrArray) named = g_steal_pointer(&choices->allocators);
+    choices->allocators = g_ptr_array_new();
+    list_each (const char, text, named)
+        if (!plugin_spread(text, choices_lab_options(choices), choices->allocators, error))
+            return false;
+    return true;
 }

@@ -1,8 +1,10 @@
 #include "measure/inputs.h"
 #include "plugin/build.h"
 #include "plugin/presets.h"
+#include "plugin/reference.h"
 #include "supervise/library.h"
 #include "util/error.h"
+#include "util/files.h"
 #include "util/list.h"
 #include "util/parallel.h"
 #include "util/text.h"
@@ -48,10 +50,7 @@ GPtrArray *inputs_labs(const struct inputs *inputs)
 
 static const char *scoring_key(const struct edition *edition)
 {
-    const struct scoring *s = &edition->scoring;
-    return text_format("%s %a %a %a %a %a %a %a %" PRId64 " %" PRId64, s->name, s->util_weight,
-                       s->util_min, s->util_max, s->kops_min, s->kops_max, edition->ratio_min,
-                       edition->ratio_max, s->alignment, s->heap_limit);
+    return text_take(schema_write(&scoring_schema, &edition->scoring, "."));
 }
 
 /* A folder's own constants hold, if it is of the edition that was named and no other disagrees. */
@@ -76,6 +75,8 @@ static bool choose_edition(struct edition *edition, const GPtrArray *labs, const
     }
     if (first)
         *edition = first->edition;
+    if (named)
+        edition->scoring.withheld = NULL;
     return true;
 }
 
@@ -86,24 +87,48 @@ static bool choose_terms(struct terms *terms, const GPtrArray *labs, const struc
     terms->names_scoring = choices->scoring != NULL;
     terms->heap_limit = choices->heap_limit;
     terms->timeout = choices->timeout;
+    terms->course = choices->course;
     if (!choose_edition(edition, labs, choices->scoring, error))
         return false;
     if (choices->mean != MEAN_UNKNOWN)
         edition->scoring.mean = choices->mean;
-    if (isnan(choices->reference_kops))
-        return true;
-    if (edition->ratio_max == 0)
+    struct scoring *scoring = &edition->scoring;
+    if (!isnan(choices->reference_kops) && !(scoring->kops_ratio_max > 0))
         return fail(error, "the scoring %s has a fixed Kops range; leave out --reference-kops",
-                    edition->scoring.name);
-    edition_set_reference(edition, choices->reference_kops);
+                    scoring->name);
+    if (!isnan(choices->reference_kops))
+        scoring_set_reference(scoring, choices->reference_kops);
     return true;
+}
+
+/* As the course's driver does, on a CPU that its file of throughputs lacks. */
+static void measure_reference(struct scoring *scoring, const GPtrArray *labs)
+{
+    list_each (const struct lab, lab, labs)
+        if (scoring_lacks_reference(scoring) && !scoring->withheld && lab->reference_program &&
+            g_str_equal(lab->edition.scoring.name, scoring->name))
+            scoring_set_reference(scoring,
+                                  reference_from_program(lab->reference_program, lab->folder));
+}
+
+static const char *own_traces(const struct inputs *inputs)
+{
+    list_each (const struct plugin, plugin, inputs->plugins)
+        if (plugin->own_traces)
+            return plugin->own_traces;
+    return NULL;
 }
 
 bool inputs_settle(struct inputs *inputs, const GPtrArray *labs, const struct choices *choices,
                    GError **error)
 {
-    return choose_terms(&inputs->terms, labs, choices, error) &&
-           traceset_load(&inputs->traces, labs, &inputs->terms.edition, choices, error);
+    if (!choose_terms(&inputs->terms, labs, choices, error) ||
+        !traceset_load(&inputs->traces, labs, own_traces(inputs), &inputs->terms.edition, choices,
+                       error))
+        return false;
+    if (!choices->check_only)
+        measure_reference(&inputs->terms.edition.scoring, labs);
+    return true;
 }
 
 static bool build_one(size_t index, void *context, GError **error)
@@ -177,9 +202,16 @@ bool inputs_make(struct inputs *inputs, const struct choices *choices, GError **
 {
     inputs_init(inputs);
     list_each (const char, text, choices->allocators)
-        if (!inputs_add(inputs, plugin_new(text, choices->bits, error)))
+        if (!inputs_add(inputs, plugin_new(text, choices_lab_options(choices), error)))
             return false;
     g_autoptr(GPtrArray) labs = inputs_labs(inputs);
+    struct lab alone; /* a course file sets the terms for bundled allocators too */
+    if (choices->course && !labs->len) {
+        if (!lab_read(path_absolute(path_folder(choices->course)), choices_lab_options(choices),
+                      &alone, error))
+            return false;
+        list_add(labs, &alone);
+    }
     if (!inputs_settle(inputs, labs, choices, error))
         return false;
     const GPtrArray *items = catalog();

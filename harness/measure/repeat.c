@@ -2,6 +2,7 @@
 #include "measure/run.h"
 #include "model/changes.h"
 #include "model/judge.h"
+#include "plugin/flags.h"
 #include "supervise/library.h"
 #include "trace/collect.h"
 #include "util/error.h"
@@ -36,7 +37,7 @@ static bool find_replacements(const struct results *baseline, const struct choic
                               GHashTable *by_name, GError **error)
 {
     list_each (const char, argument, choices->allocators) {
-        g_autoptr(Plugin) plugin = plugin_new(argument, 0, error);
+        g_autoptr(Plugin) plugin = plugin_new(argument, (struct lab_options){0}, error);
         if (!plugin)
             return false;
         if (!results_find(baseline, plugin->name))
@@ -64,22 +65,43 @@ static GPtrArray *settings_to_restore(const struct entry *entry)
     return settings;
 }
 
+/* So that an edit of the Makefile is not taken for one of the allocator. */
+static bool restore_flags(struct plugin *plugin, const struct entry *entry, GError **error)
+{
+    const char *home = plugin->lab.folder ? plugin->lab.folder : "/", *now = plugin->lab.flags,
+               *other = NULL;
+    if (plugin->origin != ORIGIN_SOURCE || entry->origin != ORIGIN_SOURCE)
+        return true;
+    g_auto(GStrv) words = g_strsplit(entry->flags ? text_join(entry->flags, "\n") : "", "\n", -1);
+    plugin->lab.flags =
+        entry->flags ? flags_take((const char *const *)words, home, home, &other).words : NULL;
+    if (now && g_strcmp0(now, plugin->lab.flags ? plugin->lab.flags : "-O2") != 0)
+        note("%s is built with its baseline's flags, which are no longer its course's",
+             entry->name);
+    if (!other)
+        return true;
+    plugin_free(plugin);
+    return fail(error, "the baseline has the flag %s, which no course sets; measure it again",
+                text_name(other));
+}
+
 /* Sets `plugin` to NULL if the allocator has vanished. */
 static bool find_again(const struct entry *entry, const char *replacement, struct plugin **plugin,
                        GError **error)
 {
     int bits = entry->bits == 32 ? 32 : 64;
+    struct lab_options options = {.bits = bits};
     const struct catalog_item *item = entry->id ? catalog_find(entry->id) : NULL;
     g_autoptr(GPtrArray) settings = settings_to_restore(entry);
     if (replacement)
-        *plugin = plugin_new(replacement, bits, error);
+        *plugin = plugin_new(replacement, options, error);
     else if (item && (!item->soname || library_find(item, bits)))
         *plugin = plugin_from_catalog(item, settings, bits, error);
     else if (!entry->id && entry->path && path_is_file(entry->path))
-        *plugin = plugin_from_path(entry->path, settings, bits, error);
+        *plugin = plugin_from_path(entry->path, settings, options, error);
     else
         return true;
-    return *plugin;
+    return *plugin && restore_flags(*plugin, entry, error);
 }
 
 bool repeat_allocators(struct inputs *inputs, const struct results *baseline,

@@ -1,20 +1,54 @@
 #include "measure/traceset.h"
+#include "plugin/layout.h"
 #include "trace/collect.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
+#include <errno.h>
+#include <string.h>
+
+static bool refuse_absent(const struct lab *lab, const char *what, GError **error)
+{
+    const char *folder = path_relative(lab->folder, ".");
+    return fail(error,
+                "%s; name their folder with -t. Our stand-ins give another score than the "
+                "course's: %s %s --suite lab",
+                what, text_shell_word(program_invocation_name),
+                text_shell_word(strlen(folder) < strlen(lab->folder) ? folder : lab->folder));
+}
+
+/* With no list, it is all that the lab has. A course file alone may leave the traces to us. */
+static bool collect_unlisted(const struct lab *lab, const struct edition *edition, GPtrArray *paths,
+                             GError **error)
+{
+    const char *folder =
+        lab->has_trace_folder ? lab->trace_folder : layout_own_traces(lab->folder, true);
+    if (!folder && lab->has_driver)
+        folder = layout_own_traces(path_folder(lab->folder), false);
+    g_auto(GStrv) standard = g_strsplit(edition->traces, " ", -1);
+    if (folder)
+        return collect_folder(folder, lab->has_driver ? NULL : standard, paths, error);
+    return (lab->course && !lab->has_driver) ||
+           refuse_absent(lab, text_format("%s has no traces, and no list of them", lab->folder),
+                         error);
+}
 
 static bool collect_lab(const struct lab *lab, GPtrArray *paths, GError **error)
 {
+    if (!*lab->traces)
+        return collect_unlisted(lab, &lab->edition, paths, error);
     g_auto(GStrv) names = g_strsplit(lab->traces, "\n", -1);
-    const char *folders[] = {text_take(g_canonicalize_filename(lab->trace_folder, lab->folder)),
-                             path_join(lab->folder, "traces"), lab->folder, NULL};
-    const char *missing = *names ? collect_listed(folders, names, paths) : "any trace";
-    return !missing ||
-           fail(error,
-                "%s/config.h lists traces that are not in its TRACEDIR, its traces/ or beside it "
-                "(%s); name their folder with -t, or choose our stand-ins with --suite lab",
-                lab->folder, missing);
+    g_autoptr(GPtrArray) folders = layout_trace_folders(lab->folder, lab->trace_folder);
+    if (lab->course && !path_is_same(path_folder(lab->course), lab->folder)) {
+        g_ptr_array_set_size(folders, (int)folders->len - 1);
+        g_ptr_array_extend_and_steal(folders, layout_trace_folders(path_folder(lab->course), NULL));
+    }
+    const char *missing = collect_listed((const char *const *)folders->pdata, names, paths);
+    return !missing || refuse_absent(lab,
+                                     text_format("%s lists traces that are not in its TRACEDIR, "
+                                                 "beside it, or in a folder in or beside it (%s)",
+                                                 lab->folder, missing),
+                                     error);
 }
 
 static bool are_same_traces(const GPtrArray *these, const GPtrArray *those)
@@ -64,8 +98,8 @@ static const char *name_trace_set(const GPtrArray *traces, bool are_chosen_files
     return text_name(path_join(path_base(path_folder(folder)), path_base(folder)));
 }
 
-bool traceset_load(struct traceset *set, const GPtrArray *labs, const struct edition *edition,
-                   const struct choices *choices, GError **error)
+bool traceset_load(struct traceset *set, const GPtrArray *labs, const char *own_folder,
+                   const struct edition *edition, const struct choices *choices, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_auto(GStrv) standard = traceset_standard_names(labs, edition);
@@ -77,6 +111,9 @@ bool traceset_load(struct traceset *set, const GPtrArray *labs, const struct edi
             return false;
     g_ptr_array_extend(paths, choices->files, NULL, NULL);
     if (!paths->len && !load_labs_traces(set->list, labs, error))
+        return false;
+    if (!paths->len && !set->list->len && own_folder &&
+        !collect_folder(own_folder, standard, paths, error))
         return false;
     set->are_stand_ins = !paths->len && !set->list->len;
     if (set->are_stand_ins && !collect_suite(SUITE_DEFAULT, paths, error))

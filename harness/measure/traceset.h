@@ -10,8 +10,8 @@ struct traceset {
 };
 
 /* `labs` are the run's lab folders, as struct lab. */
-bool traceset_load(struct traceset *set, const GPtrArray *labs, const struct edition *edition,
-                   const struct choices *choices, GError **error);
+bool traceset_load(struct traceset *set, const GPtrArray *labs, const char *own_folder,
+                   const struct edition *edition, const struct choices *choices, GError **error);
 
 /* The course's list: the first lab folder's, else the edition's. */
 GStrv traceset_standard_names(const GPtrArray *labs, const struct edition *edition);

@@ -41,8 +41,9 @@ static const struct schema row_schema = SCHEMA(
 #undef F
 
 #define F(...) FIELD(struct perf_index, __VA_ARGS__)
-static const struct schema perf_index_schema = SCHEMA(
-    struct perf_index, F(util, REAL, REQUIRED), F(thru, REAL, REQUIRED), F(total, REAL, REQUIRED));
+static const struct schema perf_index_schema =
+    SCHEMA(struct perf_index, F(util, REAL, REQUIRED), F(thru, REAL, REQUIRED), F(penalty, REAL),
+           F(total, REAL, REQUIRED));
 #undef F
 
 #define F(...) FIELD(struct latency, __VA_ARGS__, REQUIRED)
@@ -54,10 +55,11 @@ static const struct schema latency_schema =
 #define F(...) FIELD(struct entry, __VA_ARGS__)
 static const struct schema entry_schema = SCHEMA(
     struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, ENUM, .words = origin_words),
-    F(id, NAME), F(path, PATH), F(build, NAME), F(served_by, NAME), F(settings, PAIRS),
-    F(bits, INT, REQUIRED), F(valid, BOOL, REQUIRED), F(static_bytes, INT), F(startup_bytes, INT),
-    F(util, REAL), F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS),
-    F(kops, REAL), F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema),
+    F(id, NAME), F(path, PATH), F(build, NAME), F(flags, LINES, .is_exact = true),
+    F(served_by, NAME), F(settings, PAIRS), F(bits, INT, REQUIRED), F(valid, BOOL, REQUIRED),
+    F(static_bytes, INT), F(startup_bytes, INT), F(util, REAL),
+    F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS), F(kops, REAL),
+    F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema), F(points, REAL),
     F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),
     F(traces, LIST, REQUIRED, .schema = &row_schema), F(usage, INLINE, .schema = &usage_schema));
 #undef F
@@ -125,6 +127,14 @@ const char *entry_use_line(const struct entry *entry, const char *preload, const
     return text_format("%s%s%s%s",
                        preload ? text_format("LD_PRELOAD=%s ", text_shell_word(preload)) : "",
                        settings, *settings ? " " : "", command);
+}
+
+unsigned entry_valid_traces(const struct entry *entry)
+{
+    unsigned count = 0;
+    list_each (const struct row, row, entry->traces)
+        count += row->valid;
+    return count;
 }
 
 const struct row *entry_first_fault(const struct entry *entry)

@@ -77,6 +77,7 @@ struct entry {
     const char *id;   /* the bundled or system allocator's own name */
     const char *path; /* the source, lab folder or library */
     const char *build, *served_by;
+    GPtrArray *flags;    /* the course's, that it was built with; NULL if they were ours */
     GPtrArray *settings; /* "KEY=VALUE": the variables that a production allocator ran under */
     int64_t bits, static_bytes, startup_bytes;
     bool valid;
@@ -85,6 +86,7 @@ struct entry {
     GArray *kops_ci; /* low and high, 95% */
     GArray *util_ci; /* the same, for resident memory that was measured several times */
     struct perf_index *perf_index;
+    double points;             /* what the course gives for that, and for valid traces */
     GPtrArray *latency;        /* of struct latency */
     struct fault *fault_at_64; /* why a bare source file is reported at 32 bit */
     GPtrArray *traces;         /* of struct row, in the order of the results' traces */
@@ -130,6 +132,8 @@ const char *entry_settings_text(const struct entry *entry);
 
 /* The shell command that runs `command` under it. `preload` is for LD_PRELOAD, or NULL. */
 const char *entry_use_line(const struct entry *entry, const char *preload, const char *command);
+
+unsigned entry_valid_traces(const struct entry *entry);
 
 /* The first row with a fault, or NULL. */
 const struct row *entry_first_fault(const struct entry *entry);

@@ -38,6 +38,10 @@ struct field {
     bool is_exact;    /* a TEXT or LINES whose odd bytes are kept, %-escaped as in a path */
     const struct schema *schema;
     const char *const *words; /* ends with NULL */
+
+    /* For a scoring's fields, which a course sets too. */
+    double low, high;   /* what a course file may give; it gives no number unless they differ */
+    const char *macros; /* config.h's names for it, each perhaps with "/DIVISOR", between spaces */
 };
 
 struct schema {

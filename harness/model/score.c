@@ -103,10 +103,21 @@ double score_doubt(const struct results *results, const struct entry *entry)
     double doubt = 0;
     for (guint i = 0; entry->perf_index && entry->kops_ci && i < entry->kops_ci->len; i++) {
         double kops = g_array_index(entry->kops_ci, double, i);
-        doubt = fmax(doubt, fabs(scoring_index(&results->scoring, entry->util, kops).total -
-                                 entry->perf_index->total));
+        doubt = fmax(
+            doubt,
+            fabs(scoring_index(&results->scoring, entry->util, kops, entry->static_bytes).total -
+                 entry->perf_index->total));
     }
     return doubt;
+}
+
+/* A fault costs the index, and no more than that. */
+static double points_of(const struct results *results, const struct entry *entry)
+{
+    if (entry->valid && !entry->perf_index)
+        return NAN;
+    return scoring_points(&results->scoring, entry->valid ? entry->perf_index->total : 0,
+                          entry_valid_traces(entry));
 }
 
 void score_entry(const struct results *results, struct entry *entry, bool gets_index)
@@ -134,6 +145,8 @@ void score_entry(const struct results *results, struct entry *entry, bool gets_i
             g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
                                 (double[]){entry->kops / factor, entry->kops * factor}, 2);
     g_free(entry->perf_index);
-    struct perf_index index = scoring_index(&results->scoring, entry->util, entry->kops);
+    struct perf_index index =
+        scoring_index(&results->scoring, entry->util, entry->kops, entry->static_bytes);
     entry->perf_index = gets_index && !isnan(index.total) ? g_memdup2(&index, sizeof index) : NULL;
+    entry->points = gets_index ? points_of(results, entry) : NAN;
 }

@@ -1,5 +1,6 @@
 #include "plugin/build.h"
 #include "plugin/compile.h"
+#include "plugin/helpers.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -21,13 +22,39 @@ static bool compile_as_course(struct compilation *job, GError **error)
     return !job->uses_clang || compile(job, error);
 }
 
+/* A submission is built in a copy, which has the lab's headers and helpers beside it. */
+static bool compile_with_helpers(const struct plugin *plugin, struct compilation *job,
+                                 GError **error)
+{
+    bool is_copy = plugin->trust != TRUST_FULL;
+    g_autoptr(GPtrArray) folders = is_copy ? NULL : lab_header_folders(&plugin->lab);
+    g_autoptr(GPtrArray) candidates = text_split_lines(plugin->lab.helpers),
+                         chosen = g_ptr_array_new();
+    for (guint i = 0; is_copy && i < candidates->len; i++)
+        candidates->pdata[i] = (void *)path_join(job->headers, path_base(candidates->pdata[i]));
+    struct compilation whole = *job;
+    whole.folders = folders;
+    whole.adapter = candidates->len ? NULL : job->adapter;
+    if (!compile_as_course(&whole, error) || !helpers_add(&whole, candidates, chosen, error))
+        return false;
+    if (whole.output && whole.adapter != job->adapter) {
+        whole.adapter = job->adapter;
+        if (!compile(&whole, error))
+            return false;
+    }
+    whole.folders = whole.helpers = NULL;
+    *job = whole;
+    return true;
+}
+
 static struct compilation compilation_of(const struct plugin *plugin)
 {
     return (struct compilation){.source = plugin->source,
                                 .headers = path_folder(plugin->source),
+                                .flags = plugin->lab.flags,
                                 .bits = plugin->bits,
                                 .is_library = true,
-                                .is_confined = plugin->trust == TRUST_CONFINED,
+                                .trust = plugin->trust,
                                 .bool_interface = plugin->init_returns_bool};
 }
 
@@ -37,7 +64,7 @@ static bool compile_source(struct plugin *plugin, GError **error)
     const struct compilation first = compilation_of(plugin);
     struct compilation job = first, other = first;
     other.bool_interface = !first.bool_interface;
-    if (!compile_as_course(&job, error))
+    if (!compile_with_helpers(plugin, &job, error))
         return false;
     if (!job.output && !plugin->lab.folder && !path_is_file(path_join(job.headers, "mm.h"))) {
         if (!compile_as_course(&other, error))
@@ -55,17 +82,6 @@ static bool compile_source(struct plugin *plugin, GError **error)
     return true;
 }
 
-static bool check_edition(const struct object *library, const GPtrArray *exports, GError **error)
-{
-    g_autoptr(GPtrArray) imports = object_dynamic_names(library, false);
-    bool has_malloc = list_has(exports, interface_of(exports)->functions[OP_MALLOC]);
-    const GPtrArray *telling = has_malloc ? imports : exports;
-    list_each (const char, name, telling)
-        if (!edition_is_supported(name, error))
-            return false;
-    return true;
-}
-
 static bool inspect(struct plugin *plugin, GError **error)
 {
     g_autoptr(Object) library = object_open(plugin->library, error);
@@ -74,7 +90,8 @@ static bool inspect(struct plugin *plugin, GError **error)
     g_autoptr(GPtrArray) exports = object_dynamic_names(library, true);
     const char *missing = interface_missing(plugin->interface, exports);
     g_autoptr(GError) refusal = NULL;
-    if (!check_edition(library, exports, &refusal) && plugin->trust == TRUST_FULL)
+    g_autoptr(GPtrArray) imports = object_dynamic_names(library, false);
+    if (!edition_is_supported(exports, imports, &refusal) && plugin->trust == TRUST_FULL)
         return fail(error, "%s", refusal->message);
     if (missing && plugin->origin != ORIGIN_SOURCE)
         return fail(error,
@@ -89,8 +106,9 @@ static bool inspect(struct plugin *plugin, GError **error)
     plugin->has_memalign = list_has(exports, plugin->interface->functions[OP_MEMALIGN]);
     bool is_inspected = plugin->interface->inspect(plugin, library, error);
     if (missing)
-        plugin_refuse(plugin,
-                      text_format("%s does not define %s", path_base(plugin->path), missing));
+        plugin_refuse(plugin, text_format("%s does not define %s. If it has other names, a few "
+                                          "lines adapt it: see plugins.md",
+                                          path_base(plugin->path), missing));
     return is_inspected;
 }
 
@@ -122,7 +140,7 @@ const char *plugin_adapt(const struct plugin *plugin, enum adapter adapter, GErr
     struct compilation job = compilation_of(plugin);
     job.adapter =
         path_in_lib(adapter == ADAPTER_PLAIN ? "adapter/libplain.a" : "adapter/libheaded.a");
-    if (compile_as_course(&job, error) && !job.output)
+    if (compile_with_helpers(plugin, &job, error) && !job.output)
         error_set(error, "%s cannot be linked with the adapter:\n%s", plugin->name, job.message);
     return *error ? NULL : job.output;
 }

@@ -1,5 +1,6 @@
 #include "plugin/compile.h"
 #include "plugin/cache.h"
+#include "plugin/layout.h"
 #include "plugin/manifest.h"
 #include "util/clock.h"
 #include "util/error.h"
@@ -14,13 +15,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* -O2 as in the labs: some allocators link only when inlined. DWARF 4, because with 5
+/* DWARF 4, because with 5
  * addr2line 2.40 names the wrong file for included code. -fgnu89-inline, -fcommon and -fpermissive
  * accept what the compilers of their day did. The last two of these, with -Bsymbolic, keep calls
  * inside the library direct, and keep a function named like one of libc's its own. */
 #define FLAGS                                                                                      \
-    "-O2", "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w",          \
-        "-DDRIVER", "-fPIC", "-fno-semantic-interposition"
+    "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w", "-DDRIVER",     \
+        "-fPIC", "-fno-semantic-interposition"
 
 static const char *compiler(const struct compilation *job)
 {
@@ -31,7 +32,11 @@ static const char *compiler(const struct compilation *job)
 static GPtrArray *command_for(const struct compilation *job)
 {
     GPtrArray *argv = g_ptr_array_new();
-    list_add(argv, compiler(job), FLAGS);
+    /* -O2 as in the labs: some allocators link only when inlined. */
+    g_autoptr(GPtrArray) flags = text_split_lines(job->flags ? job->flags : "-O2");
+    list_add(argv, compiler(job), flags->pdata[0], FLAGS);
+    for (guint i = 1; i < flags->len; i++)
+        list_add(argv, g_str_has_prefix(flags->pdata[i], "-I") ? NULL : flags->pdata[i]);
     if (job->bits == 32)
         list_add(argv, "-m32");
     if (job->bool_interface)
@@ -39,15 +44,30 @@ static GPtrArray *command_for(const struct compilation *job)
     return argv;
 }
 
+static GPtrArray *header_folders(const struct compilation *job)
+{
+    GPtrArray *folders = g_ptr_array_new();
+    list_add(folders, job->headers);
+    for (guint i = 0; job->folders && i < job->folders->len; i++)
+        if (!list_has(folders, job->folders->pdata[i]))
+            list_add(folders, job->folders->pdata[i]);
+    list_add(folders, path_of_headers());
+    return folders;
+}
+
 static bool run_compiler(struct compilation *job, GPtrArray *arguments, const char *scratch,
                          struct tool_run *run, GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    if (job->is_confined)
-        sandbox_wrap_tool(argv, (const char *[]){job->headers, path_of_headers(), NULL}, scratch);
+    sandbox_wrap(argv, (struct sandbox){SANDBOX_COMPILER, job->trust,
+                                        (const char *[]){job->headers, path_of_headers(), NULL},
+                                        scratch, job->headers});
     g_ptr_array_extend_and_steal(argv, command_for(job));
-    list_add(argv, "-iquote", job->headers, "-iquote", path_of_headers());
-    list_add(argv, "-idirafter", job->headers, "-idirafter", path_of_headers());
+    g_autoptr(GPtrArray) folders = header_folders(job);
+    list_each (const char, folder, folders)
+        list_add(argv, "-iquote", folder);
+    list_each (const char, folder, folders)
+        list_add(argv, "-idirafter", folder);
     g_ptr_array_extend(argv, arguments, NULL, NULL);
     if (!tool_run(argv, job->headers, run, error))
         return false;
@@ -58,8 +78,7 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, const ch
                     shortage == ENOSPC ? " in the cache or TMPDIR" : "",
                     shortage_explain(shortage, NULL));
     /* What the compiler says begins with a file's name, so these are not the source's doing. */
-    if (!run->succeeded && (g_str_has_prefix(run->err->str, "bwrap: ") ||
-                            g_str_has_prefix(run->err->str, "prlimit: ")))
+    if (!run->succeeded && sandbox_has_complained(run->err->str))
         return fail(error, "the compiler cannot run in the sandbox: %s", g_strchomp(run->err->str));
     if (run->timed_out)
         job->message = "the compiler did not finish in two minutes";
@@ -70,8 +89,9 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, const ch
 
 bool compile_is_drivers(const char *name)
 {
-    return g_regex_match_simple("^(mm|memlib|config|mdriver|clock|fcyc|fsecs|ftimer)\\.[ch]$", name,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return g_regex_match_simple(
+        "^(mm|memlib|config|mdriver(-helper)?|clock|fcyc|fsecs|ftimer|driverlib|tracefile)\\.[ch]$",
+        name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* The preprocessor marks each file that it enters with a line: # 1 "path" 1 */
@@ -88,16 +108,28 @@ static void add_included(const struct compilation *job, const char *text, GPtrAr
     }
 }
 
-/* A source that includes its folder's list.h needs the list.c beside it, unless it includes that
- * too. */
-static void add_extra_sources(const char *folder, const GPtrArray *included, GPtrArray *sources)
+/* The list.c beside a list.h of the job's own folders, or else in one of them; or NULL. */
+static const char *source_for(const GPtrArray *folders, const char *header)
 {
+    const char *beside = text_format("%.*s.c", (int)strlen(header) - 2, header), *found = NULL;
+    bool is_own = false;
+    for (guint i = 0; i + 1 < folders->len; i++) {
+        const char *other = path_join(folders->pdata[i], path_base(beside));
+        is_own |= g_str_has_prefix(header, folders->pdata[i]);
+        found = !found && path_is_file(other) ? other : found;
+    }
+    return !is_own ? NULL : path_is_file(beside) ? beside : found;
+}
+
+/* A source that includes its lab's list.h needs list.c, unless it includes that too. */
+static void add_extra_sources(const struct compilation *job, const GPtrArray *included,
+                              GPtrArray *sources)
+{
+    g_autoptr(GPtrArray) folders = header_folders(job);
     list_each (const char, path, included) {
-        if (!g_str_has_prefix(path, folder) || !g_str_has_suffix(path, ".h"))
-            continue;
-        const char *source = text_format("%.*s.c", (int)strlen(path) - 2, path);
-        if (!compile_is_drivers(path_base(source)) && path_is_file(source) &&
-            !list_has(sources, source) && !list_has(included, source))
+        const char *source = g_str_has_suffix(path, ".h") ? source_for(folders, path) : NULL;
+        if (source && !compile_is_drivers(path_base(source)) && !list_has(sources, source) &&
+            !list_has(included, source) && !layout_defines(source, "main"))
             list_add(sources, source);
     }
 }
@@ -120,8 +152,10 @@ static const char *describe_tools(const struct compilation *job)
 /* All but the files' contents that the preprocessor's output depends on. */
 static const char *describe_build(const struct compilation *job)
 {
-    return text_format("%s\n%s\n%s\n%s\n%s\n%s", describe_tools(job), job->source, job->headers,
-                       path_of_headers(), g_getenv("CPATH") ? g_getenv("CPATH") : "",
+    g_autoptr(GPtrArray) folders = header_folders(job);
+    return text_format("%s\n%s\n%s\n%s\n%s\n%s", describe_tools(job), job->source,
+                       text_join(folders, "\n"), job->helpers ? text_join(job->helpers, "\n") : "",
+                       g_getenv("CPATH") ? g_getenv("CPATH") : "",
                        g_getenv("C_INCLUDE_PATH") ? g_getenv("C_INCLUDE_PATH") : "");
 }
 
@@ -147,12 +181,14 @@ static bool find_key(struct compilation *job, GPtrArray *sources, struct key *ke
             strcasestr(run.out->str, "incbin") || strcasestr(run.out->str, ".include");
         add_included(job, run.out->str, included);
         if (job->is_library)
-            add_extra_sources(job->headers, included, sources);
+            add_extra_sources(job, included, sources);
     }
     key->hash = text_format("%.32s", g_checksum_get_string(sum));
 
-    if (!job->message && !key->is_partial && !job->is_confined) {
+    if (!job->message && !key->is_partial && job->trust != TRUST_CONFINED) {
         g_ptr_array_extend(included, sources, NULL, NULL);
+        for (guint i = 0; job->folders && i < job->folders->len; i++) /* a new header may appear */
+            list_add(included, job->folders->pdata[i]);
         manifest_note(describe_build(job), included, start_ns, key->hash);
     }
     return true;
@@ -193,13 +229,16 @@ static bool attempt(struct compilation *job, GError **error)
     job->output = job->message = NULL;
     if (!cache)
         return false;
-    struct key key = {job->is_confined ? NULL : manifest_recall(describe_build(job)), false};
+    struct key key = {job->trust == TRUST_CONFINED ? NULL : manifest_recall(describe_build(job)),
+                      false};
     if (key.hash && cache_has_object(object_path(job, cache, key.hash))) {
         job->output = object_path(job, cache, key.hash);
         return true;
     }
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     list_add(sources, job->source);
+    if (job->helpers)
+        g_ptr_array_extend(sources, (GPtrArray *)job->helpers, NULL, NULL);
     if (!find_key(job, sources, &key, error))
         return false;
     const char *output = object_path(job, cache, key.hash);
@@ -214,9 +253,10 @@ static bool attempt(struct compilation *job, GError **error)
  */
 static bool is_about_the_source(const char *message)
 {
-    return g_regex_match_simple(":[0-9]+: (error|Error): |fatal error: .*(No such file|not found)|"
-                                "undefined reference|multiple definition",
-                                message, G_REGEX_RAW, 0) &&
+    return g_regex_match_simple(
+               ":[0-9]+: (error|Error): |fatal error: .*(No such file|not found|Permission denied)|"
+               "undefined reference|multiple definition",
+               message, G_REGEX_RAW, 0) &&
            !strstr(message, "internal compiler error");
 }
 
@@ -227,6 +267,8 @@ static bool require_working_compiler(const struct compilation *job, GError **err
     control.headers = path_of_headers();
     control.source = path_join(control.headers, "skeleton.c");
     control.bool_interface = false;
+    control.folders = control.helpers = NULL;
+    control.flags = NULL;
     control.message = NULL;
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     list_add(sources, control.source);

@@ -1,15 +1,17 @@
 /* compile.h - builds users' C into the cache. Nothing is written beside the source. */
 #pragma once
-#include <glib.h>
-#include <stdbool.h>
+#include "util/sandbox.h"
 
 struct compilation {
     const char *source;
-    const char *headers; /* the folder whose headers come before ours */
-    const char *adapter; /* an archive to link whole into the library; or NULL */
+    const char *headers;      /* the folder whose headers come before ours */
+    const GPtrArray *folders; /* more such folders; or NULL */
+    const char *flags; /* a course's, as in flags.h; NULL for -O2. Its -I flags are in `folders` */
+    const GPtrArray *helpers; /* more sources for a library; or NULL */
+    const char *adapter;      /* an archive to link whole into the library; or NULL */
     int bits;
     bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
-    bool is_confined;    /* the compiler runs in a sandbox that shows it `headers` alone */
+    enum trust trust;    /* a sandbox shows the compiler `headers` alone */
     bool uses_clang;     /* instead of $BENCH_CC or cc */
     bool bool_interface; /* which edition our headers declare */
 

@@ -1,5 +1,6 @@
 #include "plugin/edition.h"
 #include "util/error.h"
+#include "util/list.h"
 #include <string.h>
 
 #define SHORT_TRACES                                                                               \
@@ -12,17 +13,13 @@
 
 const struct edition editions[] = {
     {.stock = &scoring_psu,
-     .ratio_min = .3,
-     .ratio_max = .9,
-     .summary = "Penn State; needs --reference-kops",
+     .summary = "Penn State; needs a reference throughput",
      .marker = "MAX_HEAP_SIZE",
      .frees_null = true,
      .init_returns_bool = true,
      .traces = SHORT_TRACES "syn-largemem-short.rep " LONG_TRACES},
     {.stock = &scoring_cmu2020,
-     .ratio_min = .5,
-     .ratio_max = .9,
-     .summary = "CMU, 64-bit, from 2016; needs --reference-kops",
+     .summary = "CMU, 64-bit, from 2016; needs a reference throughput",
      .marker = "MAX_DENSE_HEAP",
      .frees_null = true,
      .init_returns_bool = true,
@@ -69,23 +66,20 @@ struct edition edition_copy(const struct edition *row)
     return edition;
 }
 
-void edition_set_reference(struct edition *edition, double reference_kops)
+static bool refuse(const char *school, const char *symbol, GError **error)
 {
-    edition->scoring.reference_kops = reference_kops;
-    edition->scoring.kops_min = edition->ratio_min * reference_kops;
-    edition->scoring.kops_max = edition->ratio_max * reference_kops;
+    return fail(error,
+                "this is %s's edition of the lab (%s), which has another interface and score; use "
+                "that course's own driver",
+                school, symbol);
 }
 
-bool edition_is_supported(const char *file_or_symbol, GError **error)
+bool edition_refuse_mit(GError **error) { return refuse("MIT", "my_malloc", error); }
+
+bool edition_is_supported(const GPtrArray *exports, const GPtrArray *imports, GError **error)
 {
-    static const struct {
-        const char *school, *file, *symbol;
-    } others[] = {{"Utah", "pagemap.h", "mem_map"}, {"MIT", "allocator_interface.h", "my_malloc"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (!strcmp(file_or_symbol, others[i].file) || !strcmp(file_or_symbol, others[i].symbol))
-            return fail(error,
-                        "this is %s's edition of the lab (%s), which has another interface and "
-                        "score; use that course's own driver",
-                        others[i].school, others[i].symbol);
-    return true;
+    if (list_has(exports, "my_malloc") && list_has(exports, "my_reset_brk") &&
+        !list_has(exports, "mm_malloc"))
+        return edition_refuse_mit(error);
+    return !list_has(imports, "mem_map") || refuse("Utah", "mem_map", error);
 }

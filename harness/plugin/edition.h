@@ -5,7 +5,6 @@
 struct edition {
     const struct scoring *stock; /* the edition's own constants */
     struct scoring scoring;      /* those in force; set in a copy from edition_copy */
-    double ratio_min, ratio_max; /* the Kops range as shares of a reference, or 0 if it is fixed */
     const char *summary;
     const char *marker; /* a macro of its config.h that no later row's has */
     bool init_returns_bool, sbrk_takes_int;
@@ -24,8 +23,7 @@ const struct edition *edition_default(void);
 /* A row with its stock scoring in force, to be changed by a folder or by options. */
 struct edition edition_copy(const struct edition *row);
 
-/* Fixes the Kops range of an edition that needs a reference. */
-void edition_set_reference(struct edition *edition, double reference_kops);
-
-/* Refuses the editions whose interface is another one, known by a file name or a symbol. */
-bool edition_is_supported(const char *file_or_symbol, GError **error);
+/* Refuses the editions whose interface is another one: Utah's by what a library calls, and MIT's by
+ * what it defines. */
+bool edition_is_supported(const GPtrArray *exports, const GPtrArray *imports, GError **error);
+bool edition_refuse_mit(GError **error);

@@ -32,7 +32,7 @@ static bool inspect_lab(struct plugin *plugin, const struct object *library, GEr
 {
     (void)error;
     plugin->static_bytes = object_static_bytes(library);
-    if (plugin->trust == TRUST_CONFINED)
+    if (plugin->trust != TRUST_FULL)
         return true; /* its debug information is not read in this process */
     find_checker(plugin, library);
     if (!plugin->item && !plugin->lab.folder)

@@ -1,144 +1,27 @@
 #include "plugin/lab.h"
-#include "plugin/cache.h"
-#include "plugin/compile.h"
-#include "plugin/object.h"
+#include "plugin/course.h"
+#include "plugin/driver.h"
+#include "plugin/dry_run.h"
+#include "plugin/layout.h"
+#include "plugin/probe.h"
+#include "plugin/reference.h"
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
-#include "util/machine.h"
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { NAME_BYTES = 512 };
+#define UNLOCK "; to choose a formula, pass --scoring, or name an edition in a " COURSE_FILE
 
-#define REAL(macro, member, divisor)                                                               \
-    {                                                                                              \
-        macro, offsetof(struct edition, member), divisor                                           \
-    }
-#define WHOLE(macro, member)                                                                       \
-    {                                                                                              \
-        macro, offsetof(struct edition, member), 0                                                 \
-    }
-static const struct constant {
-    const char *macro;
-    size_t offset;
-    double divisor; /* 0 for an int64_t */
-} constants[] = {
-    REAL("UTIL_WEIGHT", scoring.util_weight, 1), REAL("MIN_SPACE", scoring.util_min, 1),
-    REAL("MAX_SPACE", scoring.util_max, 1),      REAL("AVG_LIBC_THRUPUT", scoring.kops_max, 1000),
-    REAL("MIN_SPEED", scoring.kops_min, 1000),   REAL("MAX_SPEED", scoring.kops_max, 1000),
-    REAL("MIN_SPEED_RATIO", ratio_min, 1),       REAL("MAX_SPEED_RATIO", ratio_max, 1),
-    WHOLE("ALIGNMENT", scoring.alignment),       WHOLE("MAX_HEAP", scoring.heap_limit),
-    WHOLE("MAX_DENSE_HEAP", scoring.heap_limit), WHOLE("MAX_HEAP_SIZE", scoring.heap_limit),
+/* All that has been read of one folder. */
+struct evidence {
+    const char *home;
+    const char *driver; /* its text; or NULL */
+    struct course course;
+    struct recipe recipe;
+    const struct object *probe;
 };
-
-/* A C file whose constants are the folder's settings. Each is there only if the folder sets it. */
-static const char *probe_text(void)
-{
-    GString *text = g_string_new("#include <stddef.h>\n#include \"config.h\"\n");
-    for (const struct edition *edition = editions; edition->stock; edition++)
-        g_string_append_printf(text, "#ifdef %s\nconst double probe_%s = 1;\n#endif\n",
-                               edition->marker, edition->stock->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
-        g_string_append_printf(text, "#ifdef %s\nconst double probe_%s = %s;\n#endif\n",
-                               constants[i].macro, constants[i].macro, constants[i].macro);
-    g_string_append_printf(
-        text,
-        "#ifdef TRACEDIR\nconst char probe_folder[] = TRACEDIR;\n#endif\n"
-        "#ifdef DEFAULT_TRACEFILES\nconst char probe_traces[][%d] = {DEFAULT_TRACEFILES};\n"
-        "#include \"memlib.h\"\n#include \"mm.h\"\n"
-        "const double probe_bool = _Generic(&mm_init, _Bool (*)(void): 1, default: 0);\n"
-        "const double probe_int = _Generic(&mem_sbrk, void *(*)(int): 1, default: 0);\n#endif\n",
-        NAME_BYTES);
-    return text_take(g_string_free(text, FALSE));
-}
-
-static struct object *compile_probe(const char *folder, int bits, GError **error)
-{
-    const char *cache = cache_folder("probes", error), *text = probe_text();
-    if (!cache)
-        return NULL;
-    struct compilation job = {.source = text_format("%s/probe-%x.c", cache, g_str_hash(text)),
-                              .headers = folder,
-                              .bits = bits};
-    if (!cache_keep(job.source, text, strlen(text), error) || !compile(&job, error))
-        return NULL;
-    if (job.output)
-        return object_open(job.output, error);
-    error_set(error, "the headers in %s do not compile; mend them:\n%s", folder, job.message);
-    return NULL;
-}
-
-static double probed(const struct object *probe, const char *name)
-{
-    size_t bytes = 0;
-    double value = NAN;
-    const void *data = object_constant(probe, text_format("probe_%s", name), &bytes);
-    if (data && bytes == sizeof value)
-        memcpy(&value, data, sizeof value);
-    return value;
-}
-
-static void read_constants(const struct object *probe, struct edition *edition)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
-        double value = probed(probe, constants[i].macro);
-        void *member = (char *)edition + constants[i].offset;
-        if (isnan(value))
-            continue;
-        if (constants[i].divisor != 0)
-            *(double *)member = value / constants[i].divisor;
-        else
-            *(int64_t *)member = (int64_t)CLAMP(value, 0, 0x1p62);
-    }
-    /* Some terms of the editions that take a reference have a fixed range instead. */
-    if (!isnan(probed(probe, "MAX_SPEED")) && isnan(probed(probe, "MAX_SPEED_RATIO")))
-        edition->ratio_min = edition->ratio_max = 0;
-}
-
-static void read_trace_list(const struct object *probe, struct lab *lab)
-{
-    size_t bytes = 0;
-    const char *folder = object_constant(probe, "probe_folder", &bytes);
-    lab->trace_folder = text_intern(folder ? folder : "./");
-    const char *names = object_constant(probe, "probe_traces", &bytes);
-    const char *list = "";
-    for (size_t at = 0; names && at < bytes; at += NAME_BYTES)
-        list = text_format("%s%s%.*s", list, at ? "\n" : "", NAME_BYTES, names + at);
-    lab->traces = text_intern(list);
-}
-
-static const char *read_small_file(const char *folder, const char *name)
-{
-    const char *path = path_join(folder, name);
-    g_autoptr(GString) text = path_is_file(path) ? file_read(path) : NULL;
-    return text ? text_copy(text->str) : "";
-}
-
-/* throughputs.txt has lines such as "CPU-model-without-spaces:regular:KOPS". */
-static void read_reference(struct lab *lab)
-{
-    const char *cpu = machine_cpu();
-    g_auto(GStrv) words = g_strsplit(cpu ? cpu : "unknown", " ", -1);
-    const char *key = text_format("\n%s:regular:", text_take(g_strjoinv("", words)));
-    const char *line =
-        strstr(text_format("\n%s", read_small_file(lab->folder, "throughputs.txt")), key);
-    double kops = line ? g_ascii_strtod(line + strlen(key), NULL) : 0;
-    if (lab->edition.ratio_max > 0)
-        edition_set_reference(&lab->edition, kops > 0 ? kops : NAN);
-}
-
-static int makefile_bits(const char *folder)
-{
-    static const char *const names[] = {"GNUmakefile", "makefile", "Makefile"};
-    const char *text = "";
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && !*text; i++)
-        text = read_small_file(folder, names[i]);
-    return g_regex_match_simple("^[^#\\n]*(?<![\\w-])-m32\\b", text,
-                                G_REGEX_MULTILINE | G_REGEX_RAW, 0)
-               ? 32
-               : 64;
-}
 
 bool lab_require_word_size(int bits, GError **error)
 {
@@ -149,50 +32,223 @@ bool lab_require_word_size(int bits, GError **error)
                 bits);
 }
 
-static bool check_constants(const struct lab *lab, GError **error)
+static GPtrArray *header_folders(const char *home, const char *flags)
 {
-    const struct scoring *scoring = &lab->edition.scoring;
-    int64_t alignment = scoring->alignment;
-    if (alignment < 1 || alignment > 4096 || alignment & (alignment - 1))
-        return fail(error, "%s/config.h: make ALIGNMENT a power of two up to 4096", lab->folder);
-    if (scoring->util_weight < 0 || scoring->util_weight > 1 || scoring->heap_limit < 1 ||
-        scoring->util_min >= scoring->util_max || scoring->kops_min >= scoring->kops_max)
-        return fail(error, "%s/config.h: a weight, range or heap size is impossible; correct it",
-                    lab->folder);
+    GPtrArray *folders = layout_places(home);
+    flags_add_folders(flags, home, folders);
+    return folders;
+}
+
+GPtrArray *lab_header_folders(const struct lab *lab)
+{
+    return lab->folder ? header_folders(lab->folder, lab->flags) : g_ptr_array_new();
+}
+
+/* Any project may have a config.h, and its Makefile is then none of our business. */
+static bool has_labs_config(const char *home)
+{
+    const char *path = layout_find(home, "config.h");
+    g_autoptr(GString) text = path ? file_read(path) : NULL;
+    return text && g_regex_match_simple(
+                       "TRACEFILES|UTIL_WEIGHT|MAX_(SPEED|DENSE_HEAP|HEAP_SIZE)|#\\s*include\\s*\"",
+                       text->str, G_REGEX_RAW, 0);
+}
+
+static bool find_recipe(struct evidence *evidence, GError **error)
+{
+    struct flags flags = evidence->course.flags;
+    if (!flags.words && layout_makefile(evidence->home))
+        return dry_run(evidence->home, &evidence->recipe, error);
+    flags.bits = flags.words ? flags.bits : 64;
+    evidence->recipe = (struct recipe){flags, flags, NULL, ""};
     return true;
 }
 
-bool lab_read(const char *folder, int bits, struct lab *lab, GError **error)
+static struct object *read_headers(const struct evidence *evidence, int bits, GError **error)
 {
-    *lab = (struct lab){0};
-    folder = path_absolute(folder);
-    if (!path_is_file(path_join(folder, "config.h")))
-        return true;
-    g_autoptr(GPtrArray) files = folder_list(folder, error);
-    if (!files)
-        return false;
-    list_each (const char, name, files)
-        if (g_str_has_suffix(name, ".h") && !edition_is_supported(name, error))
-            return false;
-    bits = bits ? bits : makefile_bits(folder);
-    g_autoptr(Object) probe =
-        lab_require_word_size(bits, error) ? compile_probe(folder, bits, error) : NULL;
-    if (!probe)
-        return false;
+    const char *flags = evidence->recipe.driver.words;
+    g_autoptr(GPtrArray) folders = header_folders(evidence->home, flags);
+    return probe_compile(
+        (struct compilation){
+            .headers = evidence->home, .folders = folders, .flags = flags, .bits = bits},
+        error);
+}
+
+/* NULL if its headers have no edition's marker. */
+static const struct edition *marked_edition(const struct evidence *evidence)
+{
     const struct edition *edition = editions;
-    while (edition->stock && isnan(probed(probe, edition->stock->name)))
-        edition++;
-    if (!edition->stock)
+    for (; edition->stock; edition++)
+        if (probe_has(evidence->probe, edition->marker) &&
+            (edition->stock != &scoring_cmu2013 || driver_uses(evidence->driver, edition->marker)))
+            return edition;
+    return NULL;
+}
+
+/* A limit holds wherever it is used. A constant of the formula does only if the driver uses it. */
+static double value_for(const struct evidence *evidence, const struct field *field)
+{
+    g_auto(GStrv) spellings = g_strsplit(field->macros ? field->macros : "", " ", -1);
+    double value = NAN;
+    for (char **spelling = spellings; *spelling; spelling++) {
+        double found = probe_number(evidence->probe, *spelling);
+        if (!isnan(found) && (field->type == FIELD_INT ||
+                              driver_uses(evidence->driver, g_strdelimit(*spelling, "/", '\0'))))
+            value = found;
+    }
+    return value;
+}
+
+static void read_constants(const struct evidence *evidence, struct scoring *scoring)
+{
+    const struct object *probe = evidence->probe;
+    const char *driver = evidence->driver;
+    /* Some terms of the editions that take a reference have a fixed range instead. */
+    if ((probe_has(probe, "MAX_SPEED") || probe_has(probe, "MAX_THROUGHPUT")) &&
+        !probe_has(probe, "MAX_SPEED_RATIO"))
+        scoring_fix_range(scoring);
+    if (!driver_uses(driver, "MIN_SPACE"))
+        scoring->util_min = 0;
+    if (!driver_uses(driver, "MAX_SPACE"))
+        scoring->util_max = 1;
+    if (!driver_uses(driver, "MIN_(SPEED|SPEED_RATIO|THROUGHPUT)"))
+        scoring->kops_min = scoring->kops_ratio_min = 0;
+    for (const struct field *field = scoring_schema.fields; field->key; field++) {
+        double value = value_for(evidence, field);
+        void *member = (char *)scoring + field->offset;
+        if (!isnan(value) && field->type == FIELD_INT)
+            *(int64_t *)member = (int64_t)CLAMP(value, 0, 0x1p62);
+        else if (!isnan(value))
+            *(double *)member = value;
+    }
+    if (probe_has(probe, "ALT_GRADING") ? driver_uses(driver, "ALT_GRADING")
+                                        : driver && driver_uses(driver, "define\\s+ALT_GRADING"))
+        scoring->combine = COMBINE_LEAST;
+    if (driver && !probe_has(probe, "DEFAULT_GIANT_TRACEFILES") &&
+        !driver_uses(driver, "spaceDeduct"))
+        scoring->unscored = NULL;
+    driver_adjust(driver, scoring);
+}
+
+static const char *why_withheld(const struct evidence *evidence, const struct scoring *scoring)
+{
+    const char *doubt = driver_doubt(evidence->driver, scoring);
+    if (!doubt && evidence->driver && !probe_has(evidence->probe, "UTIL_WEIGHT"))
+        doubt = "has no config.h to give its constants";
+    return doubt ? text_intern(text_format("the course's mdriver.c %s" UNLOCK, doubt)) : NULL;
+}
+
+static void find_reference(const struct evidence *evidence, struct lab *lab)
+{
+    struct scoring *scoring = &lab->edition.scoring;
+    const char *home = evidence->home, *program = probe_text(evidence->probe, "REF_DRIVER");
+    const char *file = probe_text(evidence->probe, "THROUGHPUT_FILE"),
+               *newer = probe_text(evidence->probe, "NEW_THROUGHPUT_FILE");
+    if (!(scoring->kops_ratio_max > 0))
+        return;
+    file = newer ? newer : file ? file : "throughputs.txt";
+    scoring_set_reference(
+        scoring, scoring->reference_kops > 0
+                     ? scoring->reference_kops
+                     : reference_from_file(text_take(g_canonicalize_filename(file, home))));
+    program = program ? text_take(g_canonicalize_filename(program, home)) : "";
+    if (path_is_file(program) && access(program, X_OK) == 0)
+        lab->reference_program = text_intern(program);
+}
+
+static bool check_constants(const struct lab *lab, GError **error)
+{
+    const struct scoring *scoring = &lab->edition.scoring;
+    const char *file = lab->course ? lab->course : path_join(lab->folder, "config.h");
+    int64_t alignment = scoring->alignment;
+    if (alignment < 1 || alignment > 4096 || alignment & (alignment - 1))
+        return fail(error, "%s/config.h: make ALIGNMENT a power of two up to 4096", lab->folder);
+    if (scoring->util_weight < 0 || scoring->util_weight > 1 || scoring->heap_limit < 1)
+        return fail(error, "%s/config.h: a weight, range or heap size is impossible; correct it",
+                    lab->folder);
+    if (scoring->util_min >= scoring->util_max)
+        return fail(error, "%s: the range of utilization, %g to %g, is impossible; correct it",
+                    file, scoring->util_min, scoring->util_max);
+    if (scoring->kops_min >= scoring->kops_max ||
+        (scoring->kops_ratio_max > 0 && scoring->kops_ratio_min >= scoring->kops_ratio_max))
+        return fail(
+            error,
+            "%s: the range of Kops is impossible, with its start at or above its end; correct it",
+            file);
+    return true;
+}
+
+/* The folder's constants hold, unless the course file names another edition than theirs. */
+static void settle_edition(const struct evidence *evidence, const struct edition *marked,
+                           struct lab *lab)
+{
+    const struct edition *own = marked ? marked : edition_default(),
+                         *named = evidence->course.edition;
+    struct edition *edition = &lab->edition;
+    *edition = edition_copy(named ? named : own);
+    if (!named || named == own)
+        read_constants(evidence, &edition->scoring);
+    if (!named)
+        edition->scoring.withheld = why_withheld(evidence, &edition->scoring);
+    course_apply(&evidence->course, &edition->scoring);
+    probe_prototypes(evidence->probe, &edition->init_returns_bool, &edition->sbrk_takes_int);
+    find_reference(evidence, lab);
+}
+
+static void settle_traces(const struct evidence *evidence, struct lab *lab)
+{
+    const struct course *course = &evidence->course;
+    const char *folder = probe_text(evidence->probe, "TRACEDIR");
+    lab->trace_folder =
+        course->trace_folder ? course->trace_folder : text_intern(folder ? folder : "./");
+    lab->traces = course->traces ? course->traces : text_intern(probe_traces(evidence->probe));
+    lab->has_trace_folder = course->trace_folder;
+}
+
+static bool read_folder(const char *home, struct lab_options options, struct lab *lab,
+                        GError **error)
+{
+    const char *course = options.course ? options.course : path_join(home, COURSE_FILE);
+    bool has_course = options.course || path_is_file(course);
+    struct evidence evidence = {.home = home,
+                                .driver = driver_read(layout_find(home, "mdriver.c"))};
+    if (!has_course && !evidence.driver && !has_labs_config(home))
         return true;
-    *lab =
-        (struct lab){.folder = text_intern(folder), .bits = bits, .edition = edition_copy(edition)};
-    read_constants(probe, &lab->edition);
-    /* Where the folder lacks a header the probe saw ours, and the edition's own row is right. */
-    if (path_is_file(path_join(folder, "mm.h")))
-        lab->edition.init_returns_bool = probed(probe, "bool") == 1;
-    if (path_is_file(path_join(folder, "memlib.h")))
-        lab->edition.sbrk_takes_int = probed(probe, "int") == 1;
-    read_trace_list(probe, lab);
-    read_reference(lab);
+    if ((has_course && !course_read(course, home, &evidence.course, error)) ||
+        !find_recipe(&evidence, error))
+        return false;
+    const struct recipe *recipe = &evidence.recipe;
+    int bits = options.bits ? options.bits : recipe->allocator.bits;
+    g_autoptr(Object) probe =
+        lab_require_word_size(bits, error) ? read_headers(&evidence, bits, error) : NULL;
+    if (!(evidence.probe = probe))
+        return false;
+    const struct edition *marked = marked_edition(&evidence);
+    if (!marked && !has_course && !evidence.driver)
+        return true;
+    *lab = (struct lab){.folder = text_intern(home),
+                        .bits = bits,
+                        .flags = recipe->allocator.words,
+                        .source = recipe->source,
+                        .helpers = recipe->helpers,
+                        .has_driver = evidence.driver,
+                        .course = evidence.course.path};
+    settle_edition(&evidence, marked, lab);
+    settle_traces(&evidence, lab);
     return check_constants(lab, error);
+}
+
+/* Several allocators of one folder are read one after another. */
+bool lab_read(const char *folder, struct lab_options options, struct lab *lab, GError **error)
+{
+    static const char *last_key;
+    static struct lab last;
+    const char *key = text_intern(
+        text_format("%s\n%d\n%s", folder, options.bits, options.course ? options.course : ""));
+    *lab = key == last_key ? last : (struct lab){0};
+    if (key != last_key && !read_folder(folder, options, lab, error))
+        return false;
+    last_key = key;
+    last = *lab;
+    return true;
 }

@@ -1,17 +1,38 @@
-/* lab.h - what a course's lab folder says. The C compiler reads its headers; no Makefile is run. */
+/* lab.h - what a course's lab folder says: by its Makefile, its headers, its driver's source and
+ * its course file. */
 #pragma once
 #include "plugin/edition.h"
 
-struct lab {
-    const char *folder; /* NULL when the folder is no lab: it has no config.h of one */
-    int bits;
-    struct edition edition;   /* its row, with this folder's constants and prototypes */
-    const char *trace_folder; /* TRACEDIR, as it is spelled */
-    const char *traces;       /* its list, one name a line */
+/* What the user chose that bears on reading a lab. */
+struct lab_options {
+    int bits;           /* 0: the course's */
+    const char *course; /* a course file in place of the folder's own; or NULL */
 };
 
-/* `bits` is 0 to take the Makefile's word size. */
-bool lab_read(const char *folder, int bits, struct lab *lab, GError **error);
+/* Strings are interned, paths are absolute, and lists have one item a line. */
+struct lab {
+    const char
+        *folder; /* NULL when it is no lab: it has no config.h of one, driver or course file */
+    int bits;
+    struct edition edition; /* its row, with this folder's constants and prototypes */
+
+    const char *flags;   /* as in flags.h; NULL where nothing says */
+    const char *source;  /* the allocator that its Makefile builds; or NULL */
+    const char *helpers; /* other sources that an allocator may need */
+
+    const char *trace_folder; /* as it is spelled */
+    const char *traces;       /* empty if nothing lists them */
+    bool has_trace_folder;    /* its course file names that folder */
+    bool has_driver;
+
+    const char *course;            /* the file that was read; or NULL */
+    const char *reference_program; /* or NULL */
+};
+
+bool lab_read(const char *folder, struct lab_options options, struct lab *lab, GError **error);
+
+/* The folders of its headers, as lent paths. */
+GPtrArray *lab_header_folders(const struct lab *lab);
 
 /* Fails, naming the package, if there is no worker of this word size. */
 bool lab_require_word_size(int bits, GError **error);

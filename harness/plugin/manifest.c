@@ -46,6 +46,11 @@ static void add_file(struct digest *digest, const char *path, GPtrArray *listed)
         add_text(digest, text_format("%lu %ld %lu", status.st_ino, status.st_size, changed_ns));
         return;
     }
+    if (!status.st_mode || S_ISDIR(status.st_mode)) {
+        add_text(digest, "a folder");
+        add_listing(digest, path);
+        return;
+    }
     g_autoptr(GString) text =
         S_ISREG(status.st_mode) && status.st_size < MAX_READ_BYTES ? file_read(path) : NULL;
     /* The preprocessor does not mark a file that it embeds, or only looks for. */

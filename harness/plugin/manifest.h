@@ -8,6 +8,7 @@
  * file is as it was; or NULL. */
 const char *manifest_recall(const char *build);
 
-/* `files` are the source and all that it included, as the preprocessor began to read them at
- * `since_ns` of the real-time clock. Nothing is noted if one has changed since. */
+/* `files` are the source, all that it included and any folders that it searched, as the
+ * preprocessor began to read them at `since_ns` of the real-time clock. Nothing is noted if one has
+ * changed since. */
 void manifest_note(const char *build, const GPtrArray *files, uint64_t since_ns, const char *key);

@@ -1,4 +1,5 @@
 #include "plugin/plugin.h"
+#include "plugin/layout.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -94,9 +95,9 @@ static const char *name_of(const char *path)
 {
     g_auto(GStrv) parts = g_regex_split_simple("(?<=.)\\.(c|so(\\.[0-9]+)*)$",
                                                text_name(path_base(path)), G_REGEX_CASELESS, 0);
-    if (g_ascii_strcasecmp(parts[0], "mm") == 0)
-        return text_name(path_base(path_absolute(path_folder(path))));
-    return text_copy(parts[0]);
+    if (g_ascii_strcasecmp(parts[0], "mm") != 0)
+        return text_copy(parts[0]);
+    return text_name(path_base(layout_home_of_source(path_folder(path))));
 }
 
 static bool resolve_library(struct plugin *plugin, int bits, GError **error)
@@ -112,7 +113,24 @@ static bool resolve_library(struct plugin *plugin, int bits, GError **error)
            fail(error, "%s is a %d-bit library; leave out --bits", plugin->spec.base, plugin->bits);
 }
 
-static bool resolve_path(struct plugin *plugin, int bits, GError **error)
+static bool choose_source(struct plugin *plugin, const char *home, GError **error)
+{
+    const char *folder = plugin->spec.base, *linked = plugin->lab.source;
+    g_autoptr(GPtrArray) sources = layout_sources(folder, home, linked);
+    if (!sources->len && layout_find(home, "allocator_interface.h"))
+        return edition_refuse_mit(error);
+    if (sources->len != 1)
+        return fail(error, "the folder %s has %s; name the allocator's file", folder,
+                    sources->len ? "several allocators and no mm.c" : "no mm.c");
+    plugin->path = text_intern(sources->pdata[0]);
+    if (linked && !g_str_equal(path_base(linked), path_base(plugin->path)))
+        note("this is %s; the Makefile builds %s, which you can name instead",
+             path_base(plugin->path), text_name(path_base(linked)));
+    return true;
+}
+
+/* The folder is resolved, and a link to the file is not: its headers are beside the link. */
+static bool resolve_path(struct plugin *plugin, struct lab_options options, GError **error)
 {
     const char *path = plugin->spec.base;
     bool is_folder = path_is_folder(path);
@@ -120,29 +138,31 @@ static bool resolve_path(struct plugin *plugin, int bits, GError **error)
         return fail(error,
                     "%s is no allocator's name and no file; check the path, or see `bench list`",
                     path);
-    /* The folder is resolved, and a link to the file is not: its headers are beside the link. */
-    const char *folder = path_absolute(is_folder ? path : path_folder(path));
-    plugin->path = text_intern(path_join(folder, is_folder ? "mm.c" : path_base(path)));
+    bool is_source = is_folder || g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".C");
+    const char *home =
+        is_folder ? layout_home_of_folder(path) : layout_home_of_source(path_folder(path));
+    plugin->path = text_intern(path_join(path_absolute(path_folder(path)), path_base(path)));
+    if ((is_source && !lab_read(home, options, &plugin->lab, error)) ||
+        (is_folder && !choose_source(plugin, home, error)))
+        return false;
     plugin->name = plugin->family = text_intern(name_of(plugin->path));
     output_spare(plugin->path);
-    if (!g_str_has_suffix(plugin->path, ".c") && !g_str_has_suffix(plugin->path, ".C"))
-        return resolve_library(plugin, bits, error);
+    if (!is_source)
+        return resolve_library(plugin, options.bits, error);
     plugin->origin = ORIGIN_SOURCE;
     plugin->source = plugin->path;
-    if (!lab_read(folder, bits, &plugin->lab, error))
-        return false;
+    plugin->own_traces = text_intern(layout_own_traces(home, is_folder));
     if (plugin->lab.folder)
         plugin->bits = plugin->lab.bits;
-    return path_is_file(plugin->path) ||
-           fail(error, "the folder %s has no mm.c; name the allocator's file", path);
+    return true;
 }
 
-struct plugin *plugin_from_path(const char *path, const GPtrArray *settings, int bits,
-                                GError **error)
+struct plugin *plugin_from_path(const char *path, const GPtrArray *settings,
+                                struct lab_options options, GError **error)
 {
     g_autoptr(Plugin) plugin =
-        plugin_begin(text_format("%s%s", *path == '-' ? "./" : "", path), bits);
-    return resolve_path(plugin, bits, error)
+        plugin_begin(text_format("%s%s", *path == '-' ? "./" : "", path), options.bits);
+    return resolve_path(plugin, options, error)
                ? plugin_finish(g_steal_pointer(&plugin), settings, error)
                : NULL;
 }
@@ -158,17 +178,45 @@ struct plugin *plugin_from_source(const char *name, const char *path, const stru
     return plugin;
 }
 
-struct plugin *plugin_new(const char *text, int bits, GError **error)
+/* NULL if the user's own file or folder wins. */
+static const struct catalog_item *find_ours(const char *name)
+{
+    const struct catalog_item *item = catalog_find(name);
+    return item && !path_is_file(name) && !layout_find(path_absolute(name), "mm.c") ? item : NULL;
+}
+
+struct plugin *plugin_new(const char *text, struct lab_options options, GError **error)
 {
     g_auto(Spec) spec = {0};
     if (!spec_parse(text, &spec, error))
         return NULL;
-    const struct catalog_item *item = catalog_find(spec.base);
-    if (!item || path_is_file(spec.base) || path_is_file(path_join(spec.base, "mm.c")))
-        return plugin_from_path(spec.base, spec.settings, bits, error);
+    const struct catalog_item *item = find_ours(spec.base);
+    if (!item)
+        return plugin_from_path(spec.base, spec.settings, options, error);
     if (path_is_folder(spec.base)) /* a folder of results may well be called "jemalloc" */
         note("the folder %s has no mm.c, so this is the %s of `bench list`", spec.base, spec.base);
-    return plugin_from_catalog(item, spec.settings, bits, error);
+    return plugin_from_catalog(item, spec.settings, options.bits, error);
+}
+
+bool plugin_spread(const char *text, struct lab_options options, GPtrArray *texts, GError **error)
+{
+    g_auto(Spec) spec = {0};
+    struct lab lab;
+    if (!spec_parse(text, &spec, error))
+        return false;
+    g_autoptr(GPtrArray) sources = NULL;
+    if (path_is_folder(spec.base) && !find_ours(spec.base)) {
+        const char *home = layout_home_of_folder(spec.base);
+        if (!lab_read(home, options, &lab, error))
+            return false;
+        sources = layout_sources(spec.base, home, lab.source);
+    }
+    if (!sources || sources->len < 2)
+        list_add(texts, text);
+    else
+        list_each (const char, source, sources)
+            list_add(texts, spec_spell(&spec, path_relative(source, ".")));
+    return true;
 }
 
 static int compare_text(const void *a, const void *b)
@@ -185,6 +233,10 @@ struct entry *plugin_describe(const struct plugin *plugin)
     entry->id = plugin->item ? plugin->item->name : NULL;
     entry->path = plugin->path;
     entry->build = plugin->build;
+    g_autoptr(GPtrArray) flags = text_split_lines(plugin->lab.flags);
+    entry->flags = flags->len ? texts_new() : NULL;
+    list_each (const char, flag, flags)
+        texts_add(entry->flags, flag);
     entry->bits = plugin->bits;
     entry->static_bytes = plugin->static_bytes;
     entry->util_basis = plugin->interface->basis;

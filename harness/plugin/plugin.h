@@ -4,14 +4,9 @@
 #include "plugin/interface.h"
 #include "plugin/lab.h"
 #include "plugin/spec.h"
+#include "util/sandbox.h"
 
 enum { BUNDLED_ALIGNMENT = 8 };
-
-enum trust {
-    TRUST_FULL,     /* the user's own */
-    TRUST_DOUBTED,  /* a submission: the times that its workers report are held against ours */
-    TRUST_CONFINED, /* that, and it is built, run and read only in a sandbox */
-};
 
 /* Names and paths are interned. */
 struct plugin {
@@ -23,6 +18,7 @@ struct plugin {
     const char *path;                /* the others: the source or library, absolute */
     const char *source;              /* what is compiled: `path`, or a copy of it */
     struct lab lab;
+    const char *own_traces; /* a folder of them that goes with a source; or NULL */
     int bits;
     enum trust trust;
 
@@ -38,14 +34,17 @@ struct plugin {
 };
 
 /* Finds out what a spec names, and reads its lab folder. The user's own file or folder wins over an
- * allocator of ours. `bits` is 0 unless the user chose. */
-struct plugin *plugin_new(const char *text, int bits, GError **error);
+ * allocator of ours. */
+struct plugin *plugin_new(const char *text, struct lab_options options, GError **error);
+
+/* Appends `text`; or, for a folder with several allocators and no mm.c, a spec for each. */
+bool plugin_spread(const char *text, struct lab_options options, GPtrArray *texts, GError **error);
 
 /* These two look for no other. `settings` is a list of "KEY=VALUE", or NULL. */
 struct plugin *plugin_from_catalog(const struct catalog_item *item, const GPtrArray *settings,
                                    int bits, GError **error);
-struct plugin *plugin_from_path(const char *path, const GPtrArray *settings, int bits,
-                                GError **error);
+struct plugin *plugin_from_path(const char *path, const GPtrArray *settings,
+                                struct lab_options options, GError **error);
 
 /* A source that is to be built under `lab`, whatever lies beside it. */
 struct plugin *plugin_from_source(const char *name, const char *path, const struct lab *lab,

@@ -29,6 +29,8 @@ const char *terms_options(const struct terms *terms)
         options = text_format(" --heap-limit %" PRId64, terms->heap_limit);
     if (terms_timeout(terms) != DEFAULT_TIMEOUT)
         options = text_format("%s --timeout %g", options, terms->timeout);
+    if (terms->course)
+        options = text_format("%s --course %s", options, text_shell_word(terms->course));
     if (terms->names_scoring)
         options = text_format("%s --scoring %s", options, terms->edition.scoring.name);
     return options;

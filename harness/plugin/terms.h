@@ -10,6 +10,7 @@ struct terms {
 
     /* What the user chose, which a command that repeats a fault needs too. */
     bool names_scoring;
+    const char *course; /* or NULL */
     int64_t heap_limit; /* or -1 */
     double timeout;     /* or NAN */
 };

@@ -203,10 +203,14 @@ void chart_index(const struct chart *chart)
     g_autoptr(GPtrArray) headings = g_ptr_array_new();
     struct grid grid = grid_begin(chart, "Perf index (higher is better)", rows, 1);
     g_autofree double *row_y = grid.row_y = g_new(double, rows->len);
-    double weight = 100 * chart->results->scoring.util_weight;
-    page_key(&grid.page, MARK_SQUARE, CHART_GREY, text_format("utilization, up to %g", weight));
-    page_key(&grid.page, MARK_SQUARE, tint(CHART_GREY),
-             text_format("throughput, up to %g", 100 - weight));
+    const struct scoring *scoring = &chart->results->scoring;
+    double weight = 100 * scoring->util_weight;
+    bool is_sum = scoring->combine != COMBINE_LEAST;
+    page_key(&grid.page, MARK_SQUARE, CHART_GREY,
+             is_sum ? text_format("utilization, up to %g", weight) : "the lesser of its two parts");
+    if (is_sum)
+        page_key(&grid.page, MARK_SQUARE, tint(CHART_GREY),
+                 text_format("throughput, up to %g", 100 - weight));
     grid_lay_out(&grid, chart, rows, headings, 220);
 
     GString *table = figure_table(chart->figure, "values",
@@ -214,11 +218,10 @@ void chart_index(const struct chart *chart)
     for (guint row = 0; row < rows->len; row++) {
         const struct series *series = chart->series->pdata[row];
         const struct perf_index *index = series->entry->perf_index;
-        double kops = series->entry->kops;
-        g_string_append_printf(table,
-                               "%g\t%g\t%g\t0x%06x\t0x%06x\t%.1f + %.1f = %.1f\t%s Kops\t%s\n",
-                               row_y[row], index->util, index->thru, series->colour,
-                               tint(series->colour), index->util, index->thru, index->total,
+        double kops = series->entry->kops, util = fmin(index->util, index->total);
+        g_string_append_printf(table, "%g\t%g\t%g\t0x%06x\t0x%06x\t%s = %.1f\t%s Kops\t%s\n",
+                               row_y[row], util, index->total - util, series->colour,
+                               tint(series->colour), scoring_spell(scoring, index), index->total,
                                isnan(kops) ? "no" : chart_kops(kops), gnuplot_text(series->label));
     }
     chart_end(chart, &grid.page, false);

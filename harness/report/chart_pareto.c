@@ -142,7 +142,8 @@ static void find_contours(struct plot *plot)
     static const int steps[] = {10, 5, 2, 1};
     bool has_index = false;
     list_each (const struct series, series, plot->chart->series)
-        has_index |= series->entry->perf_index != NULL;
+        has_index |=
+            series->entry->perf_index && plot->chart->results->scoring.combine != COMBINE_LEAST;
     for (size_t i = 0; has_index && i < G_N_ELEMENTS(steps) && plot->contours->len < 3; i++) {
         g_array_set_size(plot->contours, 0);
         for (int index = 100; index > 0; index -= steps[i])

@@ -2,6 +2,7 @@
 #include "model/score.h"
 #include "report/contest_view.h"
 #include "report/program_view.h"
+#include "report/score_view.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <inttypes.h>
@@ -10,6 +11,19 @@
 
 static bool is_timed(const struct results *results) { return !isnan(results->settings.time); }
 
+/* NULL unless all that were built with a course's flags have the same. */
+static const char *shared_flags(const struct results *results)
+{
+    const char *shared = NULL;
+    list_each (const struct entry, entry, results->allocators) {
+        const char *flags = score_flags_text(entry);
+        if (flags && shared && !g_str_equal(flags, shared))
+            return NULL;
+        shared = flags ? flags : shared;
+    }
+    return shared;
+}
+
 const char *view_heading(const struct results *results)
 {
     uint64_t ops = 0;
@@ -17,9 +31,12 @@ const char *view_heading(const struct results *results)
     list_each (const struct row, row, first->traces)
         ops += (uint64_t)row->ops;
     guint count = results->traces->len;
-    return text_format("Traces: %s (%s%s). Scoring: %s. CPU: %s.", results->suite,
+    const char *flags = shared_flags(results);
+    return text_format("Traces: %s (%s%s). Scoring: %s.%s CPU: %s.", results->suite,
                        count > 1 ? text_format("%u traces, ", count) : "",
-                       text_counted(ops, "request"), results->scoring.name,
+                       text_counted(ops, "request"),
+                       results->scoring.withheld ? "unknown" : results->scoring.name,
+                       flags ? text_format(" Flags: %s.", flags) : "",
                        results->machine.cpu ? results->machine.cpu : "unknown");
 }
 
@@ -48,13 +65,12 @@ GPtrArray *view_ranked(const struct results *results)
     return sorted;
 }
 
-static const char *index_cell(const struct entry *entry)
+static const char *index_cell(const struct scoring *scoring, const struct entry *entry)
 {
     const struct perf_index *index = entry->perf_index;
     if (!entry->valid)
         return text_format("fault: %s", fault_name(entry_first_fault(entry)->fault));
-    return index ? text_format("%.1f + %4.1f = %2.0f/100", index->util, index->thru, index->total)
-                 : "-";
+    return index ? text_format("%s = %2.0f/100", scoring_spell(scoring, index), index->total) : "-";
 }
 
 static const char *interval_cell(const struct entry *entry)
@@ -98,14 +114,17 @@ static const char *mib_cell(const struct entry *entry)
 struct table *view_ranking(const struct results *results)
 {
     g_autoptr(GPtrArray) sorted = view_ranked(results);
-    struct table *table = table_new("rlrrrlrrrrl", "#", "allocator", "bits", "util", "MiB added",
-                                    "", "Kops", "+/-", "perf index", "static", "speed ties");
+    struct table *table =
+        table_new("rlrrrlrrrrrl", "#", "allocator", "bits", "util", "MiB added", "", "Kops", "+/-",
+                  "perf index", "points", "static", "speed ties");
     for (guint rank = 0; rank < sorted->len; rank++) {
         const struct entry *entry = sorted->pdata[rank];
         table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,
                   text_format("%" PRId64, entry->bits), cell_percent(entry->util), mib_cell(entry),
                   basis_cell(entry), is_timed(results) ? cell_whole(entry->kops) : "",
-                  interval_cell(entry), is_timed(results) || !entry->valid ? index_cell(entry) : "",
+                  interval_cell(entry),
+                  is_timed(results) || !entry->valid ? index_cell(&results->scoring, entry) : "",
+                  is_timed(results) ? score_points_text(results, entry) : "",
                   entry->static_bytes < 0
                       ? ""
                       : text_format("%s B", cell_whole((double)entry->static_bytes)),
@@ -213,9 +232,11 @@ static void note_entry(const struct results *results, const struct entry *entry,
                              text_size((uint64_t)entry->startup_bytes)));
     if (view_has_unnamed_settings(entry))
         list_add(notes, text_format("%s ran with %s.", entry->name, entry_settings_text(entry)));
+    if (score_flags_text(entry) && !shared_flags(results))
+        list_add(notes, text_format("%s was built with %s.", entry->name, score_flags_text(entry)));
     list_add(notes, view_checked_time(entry));
     if (entry->valid && !entry->perf_index && !entry_is_resident(entry) &&
-        !isnan(entry->kops * entry->util * results->scoring.kops_max))
+        !results->scoring.withheld && !isnan(entry->kops * entry->util * results->scoring.kops_max))
         list_add(notes,
                  text_format("%s has no index: it aligns to less than this scoring's %" PRId64
                              " bytes.",
@@ -238,6 +259,7 @@ GPtrArray *view_notes(const struct results *results)
             has_emulated |= row->emulated != NULL;
         }
     }
+    score_notes(results, notes);
     if (has_ranking && has_speed && !isnan(results->machine.loop_ns))
         list_add(notes,
                  text_format("+/- is the 95%% interval of Kops, which includes the replay loop's "

@@ -12,8 +12,8 @@ void backtrace_resolve(const struct plugin *plugin, const struct fault_note *not
     if (!note->frame_count || !path_is_file(plugin->library))
         return;
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    if (plugin->trust == TRUST_CONFINED)
-        sandbox_wrap_tool(argv, (const char *[]){plugin->library, NULL}, NULL);
+    sandbox_wrap(argv, (struct sandbox){SANDBOX_COMPILER, plugin->trust,
+                                        .readable = (const char *[]){plugin->library, NULL}});
     list_add(argv, "addr2line", "--functions", "--inlines", "-e", plugin->library);
     for (uint32_t i = 0; i < MIN(note->frame_count, MAX_FRAMES); i++)
         list_add(argv, text_format("%#" PRIx64, note->frames[i]));

@@ -182,7 +182,7 @@ static void set_subject(struct child *child, struct subject subject, const struc
     const struct trace *trace = subject.trace;
     child->subject = subject;
     child->job = *job;
-    if (subject.plugin->trust == TRUST_CONFINED)
+    if (subject.plugin->trust != TRUST_FULL)
         child->memory_limit =
             GIB + 4 * MIN(trace->peak_bytes, GIB) + 64 * (uint64_t)trace->op_count;
 }

@@ -49,7 +49,7 @@ struct job job_for(struct subject subject)
         job.fills_huge_blocks = trace->peak_bytes < machine_available_bytes() / 2;
     if (subject_is_cold(subject))
         job_make_cold(&job, trace, REPLAY_COLD);
-    if (plugin->trust == TRUST_CONFINED) /* the checker's tables, and a margin */
+    if (plugin->trust != TRUST_FULL) /* the checker's tables, and a margin */
         job.spare_bytes = 64 * (uint64_t)trace->slot_count +
                           MIN(trace->peak_bytes / 8, UINT64_C(4) << 30) + JOB_MARGIN_BYTES;
     if (plugin->checker != CHECKER_NONE)

@@ -1,5 +1,5 @@
 #include "supervise/launch.h"
-#include "supervise/filter.h"
+
 #include "util/error.h"
 #include "util/files.h"
 #include "util/list.h"
@@ -11,9 +11,6 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-/* A sandbox takes its filter from the descriptor after the worker's own. */
-enum { FD_FILTER = FD_COUNT, FD_SLOTS };
 
 #define NO_WORKER "cannot start a worker"
 
@@ -33,23 +30,23 @@ static int create_mailbox(struct child *child)
 }
 
 /* The child's descriptor i is fds[i]. GLib's spawn loses one whose number is also a target. */
-static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_SLOTS],
+static pid_t spawn_with_fds(GPtrArray *argv, char **environment, int fds[FD_COUNT],
                             bool has_terminal)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     if (!has_terminal)
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    for (int i = 0; i < FD_SLOTS; i++)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+    for (int i = 0; i < FD_COUNT; i++)
         if (fds[i] >= 0) {
-            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_SLOTS)) >= 0, NO_WORKER);
+            require((fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, FD_COUNT)) >= 0, NO_WORKER);
             posix_spawn_file_actions_adddup2(&actions, fds[i], i);
         }
     pid_t child = 0;
     errno = posix_spawnp(&child, argv->pdata[0], &actions, NULL, (char **)argv->pdata, environment);
     require(errno == 0, NO_WORKER);
     posix_spawn_file_actions_destroy(&actions);
-    for (int i = 0; i < FD_SLOTS; i++)
+    for (int i = 0; i < FD_COUNT; i++)
         if (fds[i] >= 0)
             close(fds[i]);
     return child;
@@ -66,11 +63,9 @@ void launch(struct child *child, GPtrArray *argv, int output_fd)
     child->socket = sockets[0];
     int mailbox_fd = create_mailbox(child);
     const char *program = path_in_lib(text_format("worker%d", plugin->bits));
-    int filter_fd = -1;
-    if (plugin->trust == TRUST_CONFINED) {
-        sandbox_wrap_filtered(argv, (const char *[]){program, plugin->library, NULL}, FD_FILTER);
-        filter_fd = filter_open();
-    }
+    sandbox_wrap(argv,
+                 (struct sandbox){SANDBOX_WORKER, plugin->trust,
+                                  .readable = (const char *[]){program, plugin->library, NULL}});
     list_add(argv, program);
     g_ptr_array_add(argv, NULL);
     g_auto(GStrv) environment =
@@ -79,13 +74,11 @@ void launch(struct child *child, GPtrArray *argv, int output_fd)
         environment = g_environ_setenv(environment, "LD_PRELOAD", plugin->preload, TRUE);
 
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* inherited; a worker that wants them clears it */
-    int fds[FD_SLOTS] = {
-        -1, output_fd, output_fd, sockets[1], mailbox_fd, child->subject.trace->fd, filter_fd};
+    int fds[FD_COUNT] = {-1,         output_fd,  output_fd,
+                         sockets[1], mailbox_fd, child->subject.trace->fd};
     child->spawned = spawn_with_fds(argv, environment, fds, output_fd < 0);
     close(sockets[1]);
     close(mailbox_fd);
-    if (filter_fd >= 0)
-        close(filter_fd);
 }
 
 void launch_release(struct child *child)

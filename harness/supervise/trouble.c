@@ -56,7 +56,7 @@ void trouble_exit_if_ended(const struct child *child)
     const char *library = child->job.path;
     const char *what = text_format("cannot run %s on %s", plugin->name, child->subject.trace->name);
     uint64_t wanted = child->job.heap_limit ? child->job.heap_limit : UINT32_MAX / 4;
-    if (*mailbox->failure && plugin->trust != TRUST_CONFINED)
+    if (*mailbox->failure && plugin->trust == TRUST_FULL)
         fatal(what, failure_of(child));
     if (mailbox->fault.kind == FAULT_BUILD && *library == '/' && !path_is_file(library))
         fatal(library, "it was deleted during the run; run it again");

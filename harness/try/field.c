@@ -12,7 +12,8 @@ static const struct output_kind library_file = {"a library", "\\x7fELF.*bench ad
 bool field_choose(struct inputs *inputs, const struct choices *choices, GError **error)
 {
     list_each (const char, text, choices->allocators) {
-        struct plugin *plugin = inputs_add(inputs, plugin_new(text, 0, error));
+        struct plugin *plugin =
+            inputs_add(inputs, plugin_new(text, (struct lab_options){0}, error));
         if (!plugin)
             return false;
         if (plugin->origin == ORIGIN_SOURCE)

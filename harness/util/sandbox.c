@@ -5,74 +5,104 @@
 #include "util/shortage.h"
 #include "util/tool.h"
 
-#include <sys/resource.h>
+static enum means { MEANS_NONE, MEANS_BUBBLEWRAP, MEANS_LANDLOCK } means;
+
+#define LIBRARIES "/lib", "/lib32", "/lib64"
+#define USR_LIBRARIES "/usr/lib", "/usr/lib32", "/usr/lib64"
+#define PROGRAMS "/bin", "/etc/alternatives", "/etc/ld.so.cache"
+static const struct role {
+    const char *name;
+    const char *system[16];
+} roles[] = {
+    [SANDBOX_WORKER] = {"worker", {LIBRARIES, USR_LIBRARIES}},
+    [SANDBOX_COMPILER] = {"tool",
+                          {LIBRARIES, USR_LIBRARIES, PROGRAMS, "/usr/bin", "/usr/include",
+                           "/usr/local/include", "/usr/libexec", "/usr/libx32"}},
+    [SANDBOX_SCRIPT] = {"tool", {LIBRARIES, PROGRAMS, "/usr"}},
+    [SANDBOX_DRIVER] = {"long-tool", {LIBRARIES, PROGRAMS, "/usr"}},
+};
 
 /* A link, such as /lib to usr/lib, is made again: that is cheaper than a mount. */
-static void show_system(GPtrArray *argv, const char *const *paths)
-{
-    for (; *paths; paths++) {
-        const char *target = text_take(g_file_read_link(*paths, NULL));
-        if (target)
-            list_add(argv, "--symlink", target, *paths);
-        else if (g_file_test(*paths, G_FILE_TEST_EXISTS))
-            list_add(argv, "--ro-bind", *paths, *paths);
-    }
-}
-
-static void begin(GPtrArray *argv, const char *const *readable)
+static void begin_bubblewrap(GPtrArray *argv, struct sandbox sandbox, const char *confine)
 {
     list_add(argv, "bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent",
-             "--new-session", "--as-pid-1", "--clearenv", "--dev-bind", "/dev/null", "/dev/null",
-             "--chdir", "/");
-    show_system(argv, (const char *[]){"/usr/lib", "/usr/lib32", "/usr/lib64", "/lib", "/lib32",
-                                       "/lib64", NULL});
-    for (; *readable; readable++)
-        list_add(argv, "--ro-bind", *readable, *readable);
+             "--new-session", "--as-pid-1", "--dev-bind", "/dev/null", "/dev/null", "--chdir",
+             sandbox.folder ? sandbox.folder : "/");
+    for (const char *const *path = roles[sandbox.role].system; *path; path++) {
+        const char *target = text_take(g_file_read_link(*path, NULL));
+        if (target)
+            list_add(argv, "--symlink", target, *path);
+        else if (g_file_test(*path, G_FILE_TEST_EXISTS))
+            list_add(argv, "--ro-bind", *path, *path);
+    }
+    list_add(argv, "--ro-bind", confine, confine);
+    for (const char *const *path = sandbox.readable; *path; path++)
+        list_add(argv, "--ro-bind", *path, *path);
+    if (sandbox.writable)
+        list_add(argv, "--bind", sandbox.writable, sandbox.writable);
+    list_add(argv, "--remount-ro", "/", "--");
 }
 
-/* A limit that the user has set lower cannot be raised. */
-static const char *limit_option(const char *name, unsigned resource, rlim_t wanted)
+static void add_readable(GPtrArray *argv, const char *const *paths)
 {
-    struct rlimit now = {0};
-    getrlimit(resource, &now);
-    return text_format("--%s=%lu", name, MIN(wanted, now.rlim_cur));
+    for (; *paths; paths++)
+        list_add(argv, "-r", *paths);
 }
 
-void sandbox_wrap_tool(GPtrArray *argv, const char *const *readable, const char *writable)
+static void wrap(GPtrArray *argv, struct sandbox sandbox, enum means by)
 {
-    begin(argv, readable);
-    show_system(argv,
-                (const char *[]){"/usr/bin", "/bin", "/usr/include", "/usr/libexec", "/usr/libx32",
-                                 "/etc/alternatives", "/etc/ld.so.cache", NULL});
-    if (writable)
-        list_add(argv, "--bind", writable, writable, "--setenv", "TMPDIR", writable);
-    list_add(argv, "--setenv", "PATH", "/usr/bin:/bin", "--remount-ro", "/", "--", "prlimit",
-             limit_option("as", RLIMIT_AS, 2UL << 30), limit_option("cpu", RLIMIT_CPU, 20),
-             limit_option("fsize", RLIMIT_FSIZE, 64 << 20), "--core=0", "--");
+    const char *confine = path_in_lib("confine");
+    if (by == MEANS_BUBBLEWRAP)
+        begin_bubblewrap(argv, sandbox, confine);
+    list_add(argv, confine, roles[sandbox.role].name, by ? "-s" : NULL);
+    if (by == MEANS_LANDLOCK) {
+        list_add(argv, "-l");
+        add_readable(argv, roles[sandbox.role].system);
+        add_readable(argv, sandbox.readable);
+    }
+    if (sandbox.writable)
+        list_add(argv, "-w", sandbox.writable);
+    list_add(argv, "--");
 }
 
-void sandbox_wrap_filtered(GPtrArray *argv, const char *const *readable, int filter_fd)
+void sandbox_wrap(GPtrArray *argv, struct sandbox sandbox)
 {
-    begin(argv, readable);
-    list_add(argv, "--remount-ro", "/", "--seccomp", text_format("%d", filter_fd), "--");
+    g_assert(means || sandbox.trust != TRUST_CONFINED);
+    if (sandbox.trust != TRUST_FULL)
+        wrap(argv, sandbox, sandbox.trust == TRUST_CONFINED ? means : MEANS_NONE);
+}
+
+bool sandbox_has_complained(const char *text)
+{
+    return g_str_has_prefix(text, "bwrap: ") || g_str_has_prefix(text, "confine: ");
+}
+
+/* Why it does not work, or NULL. */
+static const char *try_means(enum means by)
+{
+    if (by == MEANS_BUBBLEWRAP && !tool_require("bwrap", "bubblewrap", NULL))
+        return "bwrap is not on the PATH";
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    wrap(argv, (struct sandbox){SANDBOX_COMPILER, .readable = (const char *[]){NULL}}, by);
+    list_add(argv, "true");
+    g_auto(ToolRun) run = {0};
+    g_autoptr(GError) error = NULL;
+    if (!tool_run(argv, NULL, &run, &error))
+        return text_copy(error->message);
+    int shortage = run.succeeded ? 0 : shortage_named_in(run.err->str, g_get_tmp_dir());
+    if (shortage && by == MEANS_LANDLOCK)
+        fatal("cannot make a sandbox", shortage_explain(shortage, NULL));
+    return run.succeeded ? NULL : text_name(g_strchomp(run.err->str));
 }
 
 bool sandbox_require(GError **error)
 {
-    static const char without[] =
-        "or pass --no-sandbox to run the submissions with all your rights";
-    if (!tool_require("bwrap", "bubblewrap", NULL))
-        return fail(error, "bwrap is not on the PATH; install the package bubblewrap, %s", without);
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    sandbox_wrap_tool(argv, (const char *[]){NULL}, NULL);
-    list_add(argv, "true");
-    g_auto(ToolRun) run = {0};
-    if (!tool_run(argv, NULL, &run, error))
-        return false;
-    int shortage = run.succeeded ? 0 : shortage_named_in(run.err->str, g_get_tmp_dir());
-    if (shortage)
-        return fail(error, "cannot make a sandbox: %s", shortage_explain(shortage, NULL));
-    return run.succeeded ||
-           fail(error, "bubblewrap does not work here (%s); allow user namespaces, %s",
-                text_name(g_strchomp(run.err->str)), without);
+    const char *reasons[2] = {NULL};
+    for (enum means by = MEANS_BUBBLEWRAP; !means && by <= MEANS_LANDLOCK; by++)
+        if (!(reasons[by - MEANS_BUBBLEWRAP] = try_means(by)))
+            means = by;
+    return means || fail(error,
+                         "neither bubblewrap (%s) nor Landlock (%s) works here; allow user "
+                         "namespaces and install the package bubblewrap",
+                         reasons[0], reasons[1]);
 }

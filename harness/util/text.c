@@ -104,3 +104,53 @@ const char *text_distinct(GHashTable *taken, const char *name)
         candidate = text_intern(text_format("%s#%d", name, copy));
     return candidate;
 }
+
+const char *text_join(const GPtrArray *list, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < list->len; i++)
+        g_string_append(g_string_append(text, i ? separator : ""), list->pdata[i]);
+    return text_take(g_string_free(text, FALSE));
+}
+
+GPtrArray *text_split_lines(const char *text)
+{
+    g_autofree char **lines = g_strsplit(text ? text : "", "\n", -1);
+    GPtrArray *list = g_ptr_array_new();
+    for (char **line = lines; *line; line++)
+        g_ptr_array_add(list, (void *)text_take(*line));
+    return list;
+}
+
+/* The fewest letters to add, drop or change, whatever their case. */
+static unsigned distance(const char *one, const char *other)
+{
+    size_t length = strlen(other);
+    g_autofree unsigned *row = g_new(unsigned, length + 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = (unsigned)j;
+    for (; *one; one++) {
+        unsigned corner = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            unsigned changed = corner + (g_ascii_tolower(*one) != g_ascii_tolower(other[j - 1]));
+            corner = row[j];
+            row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static int nearer_first(const void *a, const void *b, void *name)
+{
+    return (int)distance(*(const char *const *)a, name) -
+           (int)distance(*(const char *const *)b, name);
+}
+
+const char *text_nearest(const GPtrArray *names, const char *name)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, (GPtrArray *)names, NULL, NULL);
+    g_ptr_array_sort_with_data(sorted, nearer_first, (void *)name);
+    g_ptr_array_set_size(sorted, (int)MIN(sorted->len, 3));
+    return text_join(sorted, ", ");
+}

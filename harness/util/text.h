@@ -34,6 +34,13 @@ const char *text_lines(const char *bytes);
 /* One word of a shell command, quoted only if it has to be. */
 const char *text_shell_word(const char *bytes);
 
+/* The three of `names` that are spelt most like `name`, with commas. */
+const char *text_nearest(const GPtrArray *names, const char *name);
+
+/* A list of strings as one; and the lines of a text, which may be NULL, as a list of lent ones. */
+const char *text_join(const GPtrArray *list, const char *separator);
+GPtrArray *text_split_lines(const char *text);
+
 const char *text_count(uint64_t count); /* 1,234,567 */
 const char *text_size(uint64_t bytes);  /* 1.2 MiB */
 

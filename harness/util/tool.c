@@ -39,7 +39,21 @@ static void take_output(struct pollfd *pipe, GString *text)
     }
 }
 
+/* A sandbox takes the first signal as the word to end all that it holds. */
+static void stop(pid_t pid)
+{
+    kill(pid, SIGTERM);
+    g_usleep(G_USEC_PER_SEC / 5);
+    kill(pid, SIGKILL);
+}
+
 bool tool_run(GPtrArray *argv, const char *folder, struct tool_run *run, GError **error)
+{
+    return tool_run_for(LIMIT_SECONDS, argv, folder, run, error);
+}
+
+bool tool_run_for(unsigned seconds, GPtrArray *argv, const char *folder, struct tool_run *run,
+                  GError **error)
 {
     tool_run_clear(run);
     struct pollfd pipes[2] = {{.events = POLLIN}, {.events = POLLIN}};
@@ -60,12 +74,12 @@ bool tool_run(GPtrArray *argv, const char *folder, struct tool_run *run, GError 
     }
 
     GString *texts[] = {run->out = g_string_new(NULL), run->err = g_string_new(NULL)};
-    uint64_t deadline_ns = clock_now_ns() + LIMIT_SECONDS * UINT64_C(1000000000);
+    uint64_t deadline_ns = clock_now_ns() + seconds * UINT64_C(1000000000);
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
         poll(pipes, 2, 1000);
         run->timed_out = clock_now_ns() > deadline_ns;
         if (run->timed_out)
-            kill(pid, SIGKILL);
+            stop(pid);
         for (int i = 0; i < 2; i++)
             if (pipes[i].revents) {
                 take_output(&pipes[i], texts[i]);

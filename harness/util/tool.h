@@ -19,3 +19,5 @@ bool tool_require(const char *program, const char *package, GError **error);
 /* Runs the words of `argv` in `folder` (NULL: here) with no input, for two minutes at most. Keeps
  * up to 64 MiB of each output. Fails only if it cannot be started. */
 bool tool_run(GPtrArray *argv, const char *folder, struct tool_run *run, GError **error);
+bool tool_run_for(unsigned seconds, GPtrArray *argv, const char *folder, struct tool_run *run,
+                  GError **error);

@@ -59,16 +59,15 @@ static void buffer_output(void)
     stderr = stdout;
 }
 
-/* Later passes would only repeat what the first one printed. */
+/* Later passes would only repeat what the first one printed. Outside gdb, our input is /dev/null.
+ */
 static void discard_output(void)
 {
     fflush(stdout);
-    int fd = open("/dev/null", O_WRONLY);
-    if (fd >= 0 && !job.stop_pass) {
-        dup2(fd, STDOUT_FILENO);
-        dup2(fd, STDERR_FILENO);
+    if (!job.stop_pass) {
+        dup2(STDIN_FILENO, STDOUT_FILENO);
+        dup2(STDIN_FILENO, STDERR_FILENO);
     }
-    close(fd);
 }
 
 static const struct op *ops;
