@@ -80,7 +80,7 @@ burst() {
 }
 
 # timed LABEL ARGUMENT...: a row with bench's time, and the most memory of any of its processes
-timed() { /usr/bin/time -f "| $1 | %e s | %M KiB |" "$bench" "${@:2}" --check-only 2>&1 >/dev/null; }
+timed() { { /usr/bin/time -f "| $1 | %e s | %M KiB |" "$bench" "${@:2}" --check-only >/dev/null; } 2>&1; }
 
 server() {
     local command=() load ready

@@ -95,7 +95,7 @@ program_ripgrep() {
 
 program_xz() {
     text
-    command=(xz -T4 -9 --block-size=1M --lzma2=preset=1,dict=64M -c text.txt)
+    command=(xz -T4 -9 --block-size=1M '--lzma2=preset=1,dict=64M' -c text.txt)
 }
 
 program_zstd() {

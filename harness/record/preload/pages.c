@@ -99,7 +99,8 @@ static __attribute__((noinline)) void report(void *block, struct watched *watche
     const struct channel *channel = emit_channel();
     uint64_t resident = count_resident(
         inner_pages_of((uintptr_t)block, watched->size, page_bytes()), &watched->whole_pages);
-    if (channel && (released_bytes += resident * page_bytes()) >= LOOK_EVERY_BYTES &&
+    uint64_t bytes = resident * page_bytes();
+    if (channel && atomic_fetch_add(&released_bytes, bytes) + bytes >= LOOK_EVERY_BYTES &&
         can_afford(channel, looking_ns)) {
         uint64_t start_ns = emit_now_ns();
         released_bytes = 0;
