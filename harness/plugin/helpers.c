@@ -29,13 +29,16 @@ static bool is_needed(const struct compilation *job, const char *candidate, GErr
 bool helpers_add(struct compilation *job, const GPtrArray *candidates, GPtrArray *chosen,
                  GError **error)
 {
+    GError *trouble = NULL;
     job->helpers = chosen;
-    for (guint i = 0; i < candidates->len && job->output && !*error; i++) {
+    for (guint i = 0; i < candidates->len && job->output && !trouble; i++) {
         const char *candidate = candidates->pdata[i];
-        if (list_has(chosen, candidate) || !is_needed(job, candidate, error))
+        if (list_has(chosen, candidate) || !is_needed(job, candidate, &trouble))
             continue;
         list_add(chosen, candidate);
         return compile(job, error) && helpers_add(job, candidates, chosen, error);
     }
-    return !*error;
+    if (trouble)
+        g_propagate_error(error, trouble);
+    return !trouble;
 }
