@@ -87,6 +87,15 @@ static bool make_inputs(const struct arguments *arguments, struct inputs *inputs
            fail(error, "%s never has a byte live; choose another trace", subject.trace->name);
 }
 
+/* Nothing is printed after an error. */
+static int print(const char *text, const GError *error)
+{
+    if (error)
+        return STATUS_USAGE;
+    fputs(text, stdout);
+    return STATUS_OK;
+}
+
 static int explain_heap(const struct arguments *arguments, struct inputs *inputs, GError **error)
 {
     g_autoptr(Survey) survey = replay_survey(inputs_subject(inputs, 0, 0));
@@ -98,16 +107,14 @@ static int explain_heap(const struct arguments *arguments, struct inputs *inputs
     struct account *account = account_new(subject, survey, scored_count);
     account->summary = g_strdup(account_summarize(account, scored_count));
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *json = account_to_json(account);
+    const char *json = text_take(account_to_json(account));
     account_as_text(account, out);
     if (arguments->folder &&
         pictures_draw(account, subject.trace, survey->steps, arguments->folder, error))
         g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
                                text_name(path_join(arguments->folder, "timeline")));
-    if (!*error)
-        fputs(arguments->json ? json : out->str, stdout);
     account_free(account);
-    return *error ? STATUS_USAGE : STATUS_OK;
+    return print(arguments->json ? json : out->str, *error);
 }
 
 static int explain_residence(const struct arguments *arguments, struct subject subject,
@@ -125,15 +132,13 @@ static int explain_residence(const struct arguments *arguments, struct subject s
         return replay.fault ? STATUS_FAULT : STATUS_USAGE;
     struct residence *residence = residence_new(subject, &replay, levels);
     residence->summary = g_strdup(residence_summarize(residence, subject.trace));
-    g_autofree char *json = residence_to_json(residence);
+    const char *json = text_take(residence_to_json(residence));
     residence_as_text(residence, out);
     if (arguments->folder && residence_draw(residence, arguments->folder, error))
         g_string_append_printf(out, "\nPicture, as .svg and .png: %s\n",
                                text_name(path_join(arguments->folder, "resident")));
-    if (!*error)
-        fputs(arguments->json ? json : out->str, stdout);
     residence_free(residence);
-    return *error ? STATUS_USAGE : STATUS_OK;
+    return print(arguments->json ? json : out->str, *error);
 }
 
 int command_explain(int argc, char **argv, GError **error)
