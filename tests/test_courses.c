@@ -112,6 +112,10 @@ TEST(another_formula_gets_no_index_until_one_is_chosen)
         "x = UTIL_WEIGHT * AVG_LIBC_THRUPUT; printf(\"Score = %f\");\n// " SCORE_LINE,
         "perfindex = UTIL_WEIGHT * util * util * AVG_LIBC_THRUPUT;\n" SCORE_LINE,
         "perfindex = UTIL_WEIGHT * AVG_LIBC_THRUPUT + 2 * numcorrect;\n" SCORE_LINE,
+        "p1 = avg_mm_util; x = UTIL_WEIGHT * AVG_LIBC_THRUPUT;\n" SCORE_LINE,
+        "p2 = (1 - UTIL_WEIGHT) * avg_mm_throughput / AVG_LIBC_THRUPUT;\n" SCORE_LINE,
+        "x = UTIL_WEIGHT * AVG_LIBC_THRUPUT; perfindex = (p1 + p2) * 80;\n" SCORE_LINE,
+        "x = UTIL_WEIGHT * AVG_LIBC_THRUPUT; perfindex -= 5;\n" SCORE_LINE,
         "p1 = .5 * util;\n" SCORE_LINE};
     for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
         write_lab(STOCK, drivers[i]);
@@ -121,6 +125,15 @@ TEST(another_formula_gets_no_index_until_one_is_chosen)
     expect_index("--scoring csapp", "70");
     run(0, "echo edition = csapp >lab/course.ini");
     expect_index("", "70");
+}
+
+TEST(the_driver_says_what_a_failed_init_is)
+{
+    write_lab(STOCK, "if (mm_init() == -1) x = UTIL_WEIGHT * AVG_LIBC_THRUPUT;\n" SCORE_LINE);
+    run(0, "sed -i 's/return 1/return -8/' lab/mm.c");
+    expect_index("", "70");
+    run(1, "sed -i 's/== -1/< 0/' lab/mdriver.c; bench lab --check-only");
+    assert_stdout_has("mm_init reported failure");
 }
 
 TEST(the_editions_have_their_floors_rounding_and_limits)
@@ -168,7 +181,9 @@ TEST(a_course_file_overrides_the_folder_and_options_override_it)
                "[course]\nutil_weight = 80%  # of the index\nflags = -O1 -DCHUNKSIZE=64\n"
                "traces = t.rep\ntraces = u.rep\nmean = harmonic\npoints = 50\ntrace_points = 2\n");
     run(0, "cp lab/u.rep lab/traces; bench lab" TIMED " >a\n"
-           "{ printf '\\xef\\xbb\\xbf'; sed 's/^/ /; s/util_weight/Util-Weight/; s/$/ \\r\\n/' "
+           "{ printf '\\xef\\xbb\\xbf'; sed 's/^/ /; s/util_weight /Util-Weight\\xc2\\xa0/; "
+           "s/50/\"50\"/; "
+           "s/$/ \\r\\n/' "
            "lab/course.ini; } >other.ini\n"
            "rm lab/course.ini; bench lab --course other.ini --mean total" TIMED " | jq -s . a -");
     assert_jq("map(.scoring.mean, (.allocators[0].points | round))",

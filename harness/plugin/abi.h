@@ -11,3 +11,6 @@ enum interface_id {
 
 /* What an allocator's own heap checker returns. */
 enum checker { CHECKER_NONE, CHECKER_TEXT, CHECKER_VOID, CHECKER_BOOL, CHECKER_INT };
+
+/* What mm_init returns when it fails. */
+enum init_failure { INIT_FAILS_BELOW_ZERO, INIT_FAILS_AT_MINUS_ONE, INIT_FAILS_AT_FALSE };

@@ -157,18 +157,28 @@ static bool read_setting(struct reader *reader, const char *name, const char *va
     return refuse_key(name, error);
 }
 
+/* A list has its own use for quotes. */
+static const char *unquoted(const char *value)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("^([\"'])([^\"']+)\\1$", value, G_REGEX_RAW, 0);
+    return g_strv_length(parts) > 2 ? text_copy(parts[2]) : value;
+}
+
 /* Headings such as [course] are allowed, and mean nothing. */
 static bool read_line(char *line, uint32_t number, void *context, GError **error)
 {
-    g_auto(GStrv) parts = g_regex_split_simple("(^|\\s)[#;]", line, G_REGEX_RAW, 0);
-    char *text = parts[0] ? g_strstrip(parts[0]) : line, *equals = strchr(text, '=');
+    g_autoptr(GString) plain = g_string_new(line);
+    g_string_replace(plain, "\xc2\xa0", " ", 0); /* a no-break space, as pasted from a page */
+    g_auto(GStrv) parts = g_regex_split_simple("(^|\\s)[#;]", plain->str, G_REGEX_RAW, 0);
+    char *text = parts[0] ? g_strstrip(parts[0]) : plain->str, *equals = strchr(text, '=');
     if (!*text || (*text == '[' && g_str_has_suffix(text, "]")))
         return true;
     if (!equals || equals == text || !*g_strstrip(equals + 1))
         return fail(error, "write a key, an = and a value, or put # before the line");
     const char *name =
         text_take(g_strdelimit(g_strchomp(g_ascii_strdown(text, equals - text)), "- ", '_'));
-    return read_setting(context, name, equals + 1, number, error);
+    bool is_list = g_str_has_suffix(name, "traces");
+    return read_setting(context, name, is_list ? equals + 1 : unquoted(equals + 1), number, error);
 }
 
 bool course_read(const char *path, const char *home, struct course *course, GError **error)

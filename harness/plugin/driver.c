@@ -50,12 +50,36 @@ void driver_adjust(const char *driver, struct scoring *scoring)
         scoring->static_limit = -1;
 }
 
+/* What a driver has that the editions' formulas have not. */
+static const char *const other_terms[] = {
+    /* A power, a count of valid traces, or a square, on the way to the index. */
+    ("\\b(perfindex|p[12]|avg_mm_\\w+)\\s*[-+*/]?=(?!=)[^;]*"
+     "(\\b(pow|sqrt|log|exp)\\s*\\(|\\bnumcorrect\\b|\\b([a-z_]\\w*)\\s*\\*\\s*\\4\\b)"),
+    /* A part that is neither weighted nor mapped from a range. */
+    "\\bp[12]\\s*=(?![^;]*(UTIL_WEIGHT|\\b(MIN|min)_))[^;]*\\bavg_",
+    /* A sum that is out of another number than 100, or is changed afterwards. */
+    "\\bperfindex\\s*=\\s*\\(\\s*p1\\s*\\+\\s*p2\\s*\\)(?!\\s*\\*\\s*100(\\.0*)?\\s*;)",
+    "\\b(perfindex|p[12])\\s*[-+*/]=",
+};
+
+static bool has_no_top_speed(const char *driver)
+{
+    return has(driver, "/\\s*AVG_LIBC_THRUPUT") &&
+           !has(driver, "(?i)([<>]=?|min\\s*\\([^;]*)\\s*AVG_LIBC_THRUPUT|AVG_LIBC_THRUPUT\\s*[<>]|"
+                        "(thr\\w*|p2|ratio\\w*)\\s*>=?\\s*\\(?1\\b");
+}
+
+static bool has_other_terms(const char *driver, const struct scoring *scoring)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(other_terms); i++)
+        if (has(driver, other_terms[i]))
+            return true;
+    return has_no_top_speed(driver) ||
+           (!scoring->trace_weights && has(driver, "\\butil\\s*\\+=[^;]*weight"));
+}
+
 const char *driver_doubt(const char *driver, const struct scoring *scoring)
 {
-    /* A power, a count of valid traces, or a square, on the way to the index. */
-    static const char other_terms[] =
-        "\\b(perfindex|p[12]|avg_mm_\\w+)\\s*[-+*/]?=(?!=)[^;]*"
-        "(\\b(pow|sqrt|log|exp)\\s*\\(|\\bnumcorrect\\b|\\b([a-z_]\\w*)\\s*\\*\\s*\\4\\b)";
     if (!driver)
         return NULL;
     if (!has_score_line(driver))
@@ -63,8 +87,11 @@ const char *driver_doubt(const char *driver, const struct scoring *scoring)
     if (!driver_uses(driver, "UTIL_WEIGHT") ||
         !driver_uses(driver, "(AVG_LIBC_THRUPUT|MAX_SPEED|MAX_SPEED_RATIO|MAX_THROUGHPUT)"))
         return "does not use the usual constants";
-    if (has(driver, other_terms) ||
-        (!scoring->trace_weights && has(driver, "\\butil\\s*\\+=[^;]*weight")))
-        return "has other terms in its formula";
-    return NULL;
+    return has_other_terms(driver, scoring) ? "has other terms in its formula" : NULL;
+}
+
+bool driver_allows_negative_init(const char *driver)
+{
+    return driver && has(driver, "mm_init\\s*\\(\\s*\\)\\s*==\\s*-1") &&
+           !has(driver, "mm_init\\s*\\(\\s*\\)\\s*<");
 }

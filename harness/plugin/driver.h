@@ -14,3 +14,6 @@ void driver_adjust(const char *driver, struct scoring *scoring);
 
 /* Why its formula may be another than the scoring's, as a phrase; or NULL. */
 const char *driver_doubt(const char *driver, const struct scoring *scoring);
+
+/* Whether it takes only -1 for a failure of mm_init, which may then return an address. */
+bool driver_allows_negative_init(const char *driver);

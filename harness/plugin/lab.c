@@ -232,6 +232,7 @@ static bool read_folder(const char *home, struct lab_options options, struct lab
                         .source = recipe->source,
                         .helpers = recipe->helpers,
                         .has_driver = evidence.driver,
+                        .allows_negative_init = driver_allows_negative_init(evidence.driver),
                         .course = evidence.course.path};
     settle_edition(&evidence, marked, lab);
     settle_traces(&evidence, lab);

@@ -23,7 +23,7 @@ struct lab {
     const char *trace_folder; /* as it is spelled */
     const char *traces;       /* empty if nothing lists them */
     bool has_trace_folder;    /* its course file names that folder */
-    bool has_driver;
+    bool has_driver, allows_negative_init;
 
     const char *course;            /* the file that was read; or NULL */
     const char *reference_program; /* or NULL */

@@ -19,6 +19,13 @@ void job_make_cold(struct job *job, const struct trace *trace, enum replay_kind 
         pattern_gap(trace->largest_bytes) && job->peak_bytes < machine_available_bytes() / 2;
 }
 
+static enum init_failure init_failure_of(const struct plugin *plugin)
+{
+    if (plugin->init_returns_bool)
+        return INIT_FAILS_AT_FALSE;
+    return plugin->lab.allows_negative_init ? INIT_FAILS_AT_MINUS_ONE : INIT_FAILS_BELOW_ZERO;
+}
+
 struct job job_for(struct subject subject)
 {
     const struct plugin *plugin = subject.plugin;
@@ -32,7 +39,7 @@ struct job job_for(struct subject subject)
                       .duration_ms = trace->duration_ms,
                       .interface = plugin->interface->id,
                       .alignment = (uint32_t)edition->scoring.alignment,
-                      .init_returns_bool = plugin->init_returns_bool,
+                      .init_failure = init_failure_of(plugin),
                       .sbrk_takes_int = plugin->sbrk_takes_int,
                       .checker = plugin->checker,
 

@@ -45,15 +45,21 @@ static void unload(void)
     heap_wipe();
 }
 
+static bool call_init(void)
+{
+    if (job.init_failure == INIT_FAILS_AT_FALSE)
+        return ((bool (*)(void))init_function)();
+    /* Seoul National's mm_init takes a pointer, which may be NULL; the others ignore it. */
+    int status = ((int (*)(void *))init_function)(NULL);
+    return job.init_failure == INIT_FAILS_AT_MINUS_ONE ? status != -1 : status >= 0;
+}
+
 static void begin_pass(void)
 {
     heap_reset();
     if (job.stop_pass == mailbox->progress.pass && job.stop_op == NO_OP)
         raise(SIGTRAP);
-    /* Seoul National's mm_init takes a pointer, which may be NULL; the others ignore it. */
-    bool ready = job.init_returns_bool ? ((bool (*)(void))init_function)()
-                                       : ((int (*)(void *))init_function)(NULL) >= 0;
-    if (!ready)
+    if (!call_init())
         fault_raise(FAULT_INIT, NULL);
 }
 

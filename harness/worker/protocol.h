@@ -48,7 +48,7 @@ struct job {
     uint32_t op_count, slot_count;
     uint32_t thread_count, core; /* which of its cores a cold pass keeps to */
     uint32_t interface, alignment;
-    uint32_t init_returns_bool, sbrk_takes_int;
+    uint32_t init_failure, sbrk_takes_int;
     uint32_t checker, check_every; /* call the heap checker after every so many requests; 0: no */
     uint32_t touch;                /* timed passes write the payloads */
     uint32_t walk_op;              /* log every request, and walk the heap after this one */
