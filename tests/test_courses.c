@@ -136,6 +136,22 @@ TEST(the_driver_says_what_a_failed_init_is)
     assert_stdout_has("mm_init reported failure");
 }
 
+TEST(below_the_heap_lies_what_lies_below_mdrivers)
+{
+    write_lab(STOCK, NULL);
+    write_file("peer.c", "int main(void) { __builtin_printf(\"%zu\", "
+                         "((unsigned long *)__builtin_malloc(20 << 20))[-1]); }\n");
+    run(0, "cc -w peer.c -o peer\n"
+           "sed -i \"s/return 1/return ((size_t *)mem_heap_lo())[-1] == $(./peer) ? 0 : -1/\" "
+           "lab/mm.c");
+    expect_index("", "70");
+    need_32_bit();
+    write_lab(STOCK, NULL);
+    run(0, "sed -i 's/return 1/char *p = mem_heap_lo(); return (p[(((int *)p)[-1] \\& -8) - 8] \\& "
+           "1) - 1/' lab/mm.c");
+    expect_index("--bits 32", "70");
+}
+
 TEST(the_editions_have_their_floors_rounding_and_limits)
 {
     write_lab(RANGES "#define MIN_SPEED 0\n#define MAX_SPEED 1\n#define ALT_GRADING\n", NULL);
@@ -166,7 +182,7 @@ TEST(the_driver_shows_its_mean_and_which_constants_count)
 TEST(the_courses_reference_program_runs_once)
 {
     write_lab(RANGES "#define MAX_HEAP_SIZE 4096\n#define REF_DRIVER \"./mdriver-ref\"\n", NULL);
-    write_file("lab/mdriver-ref", "#!/bin/sh\necho 2\n");
+    write_file("lab/mdriver-ref", "#!/bin/sh\ntrue <>/dev/zero && echo 2\n");
     run(0, "chmod +x lab/mdriver-ref; bench lab" TIMED);
     assert_jq(".scoring.reference_kops", "2");
     expect_index("", "70");

@@ -123,7 +123,9 @@ int main(int argc, char **argv)
         require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "prctl");
     }
     if (options.uses_landlock)
-        require(landlock_allow("/dev/null", true) && landlock_enforce(), "Landlock");
+        require(landlock_allow("/dev/null", true) &&
+                    (!is_long || landlock_allow("/dev/zero", true)) && landlock_enforce(),
+                "Landlock");
     require((is_worker ? filter_worker() : filter_tool()) || !options.is_strict, "seccomp");
     execvp(argv[optind], argv + optind);
     require(false, argv[optind]);

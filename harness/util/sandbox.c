@@ -35,6 +35,8 @@ static void begin_bubblewrap(GPtrArray *argv, struct sandbox sandbox, const char
         else if (g_file_test(*path, G_FILE_TEST_EXISTS))
             list_add(argv, "--ro-bind", *path, *path);
     }
+    if (sandbox.role == SANDBOX_DRIVER) /* some map their heap from it */
+        list_add(argv, "--dev-bind", "/dev/zero", "/dev/zero");
     list_add(argv, "--ro-bind", confine, confine);
     for (const char *const *path = sandbox.readable; *path; path++)
         list_add(argv, "--ro-bind", *path, *path);

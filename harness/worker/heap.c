@@ -3,6 +3,7 @@
 #include "worker/memlib.h"
 #include <errno.h>
 
+#include <elf.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -29,6 +30,22 @@ static char *reserve(uint64_t size)
     return start + HEAP_PAGE_BYTES - (uintptr_t)start % HEAP_PAGE_BYTES;
 }
 
+/* Below mdriver's heap lies the header that glibc gives a mapped block, and above that block, at 32
+ * bit, the start of libc. A prologue with the wrong size leads an allocator from the one to the
+ * other, where it finds an odd word and so a block in use. Its course then gives it a score. */
+static void write_surroundings(void)
+{
+    enum { IS_MAPPED = 2 };
+    if (!job.heap_offset)
+        return;
+    size_t *header = (size_t *)base - 2, skipped = (size_t)((char *)header - first_page);
+    size_t mapped = (limit + job.heap_offset + 4095) / 4096 * 4096;
+    header[0] = skipped;
+    header[1] = (mapped - skipped) | IS_MAPPED;
+    if (sizeof(size_t) == 4)
+        memcpy(first_page + mapped, ELFMAG, SELFMAG);
+}
+
 void heap_create(void)
 {
     uint64_t size = job.heap_limit ? job.heap_limit : UINT64_C(1) << 40;
@@ -45,6 +62,7 @@ void heap_create(void)
     base = first_page + job.heap_offset;
     /* Huge pages take most page faults, and the luck of page placement, out of a run. */
     madvise(first_page, limit + HEAP_PAGE_BYTES, MADV_HUGEPAGE);
+    write_surroundings();
     mailbox->heap = (struct heap_note){.base = (uintptr_t)base, .limit = limit};
 }
 
@@ -65,6 +83,7 @@ void heap_wipe(void)
         madvise(first_page, job.heap_offset + limit, MADV_DONTNEED);
     else
         memset(first_page, 0, job.heap_offset + dirty_bytes + STRAY_BYTES);
+    write_surroundings();
     harness_leave();
     dirty_bytes = 0;
 }
@@ -120,6 +139,7 @@ EXPORT void mem_reset_brk(void)
 EXPORT void mem_init(void)
 {
     madvise(first_page, job.heap_offset + limit, MADV_DONTNEED);
+    write_surroundings();
     mem_reset_brk();
 }
 
