@@ -1,6 +1,7 @@
 add_subdirectory(worker)
 add_subdirectory(adapter)
 add_subdirectory(confine)
+add_subdirectory(unpack)
 add_subdirectory(record/preload)
 add_subdirectory(try/preload)
 

@@ -152,7 +152,7 @@ TEST(bad_usage_is_refused_before_any_work)
     assert_refused("bench grade class -o class", "would write among the submissions");
     assert_refused("bench grade class -o out --lab class", "class is no lab folder");
     assert_refused("bench grade class -o out --scoring psu", "pass --reference-kops");
-    assert_refused("mkdir none; bench grade none -o out", "none has no subfolder and no .c file");
+    assert_refused("mkdir none; bench grade none -o out", "none has no handin");
     run(0, "test ! -e out");
 }
 

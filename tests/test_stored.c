@@ -37,7 +37,7 @@ TEST(a_grading_folder_of_0_1_0_is_taken_up)
 {
     run(1, STORED "cp grades/grades.csv old.csv; bench grade class --lab lab -o grades "
                   "--no-sandbox --gradescope\n");
-    run(0, "diff <(cut -d, -f1,2,4,6- old.csv) <(cut -d, -f1,2,4,6- grades/grades.csv); ls "
+    run(0, "diff <(cut -d, -f1,2,4,6- old.csv) <(cut -d, -f1,2,4,6-10 grades/grades.csv); ls "
            "grades/submissions/sound/source | xargs");
     assert_stdout_has("config.h mm.c\n");
 }

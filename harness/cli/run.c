@@ -129,6 +129,8 @@ static void note_surprises(const struct arguments *arguments, const struct input
 {
     if (!arguments->choices->allocators->len && !arguments->choices->system && path_is_file("mm.c"))
         note("these are the bundled allocators; to measure the mm.c here, name it");
+    if (inputs->traces.absent_hidden)
+        note("the course also grades hidden traces, which are not here");
     const struct scoring *scoring = &inputs->terms.edition.scoring;
     if (scoring->withheld && arguments->style != PRINT_TEXT)
         note("there is no index: %s", scoring->withheld);

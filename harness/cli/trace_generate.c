@@ -43,7 +43,7 @@ static const struct argp parser = {
         (const struct argp_option[]){
             {"output", 'o', "FILE", 0,
              "Write there, compressed if FILE ends in .zst (default: stdout)", 0},
-            {"seed", OPTION_SEED, "N", 0, "The same seed gives the same trace (1)", 0},
+            {"seed", OPTION_SEED, "N", 0, "Each seed gives a variant of its own (1)", 0},
             {0}},
     .parser = parse,
     .args_doc = "PATTERN [NAME=VALUE...]",

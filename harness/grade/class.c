@@ -1,7 +1,10 @@
 #include "grade/class.h"
-#include "grade/feedback.h"
+
+#include "grade/hidden.h"
+#include "grade/pick.h"
 #include "measure/run.h"
 #include "model/score.h"
+#include "plugin/compile.h"
 #include "plugin/layout.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -38,6 +41,9 @@ bool class_set_terms(struct class *class, const char *lab_folder, const struct c
     list_add(labs, lab_folder ? &class->lab : NULL);
     if (!lab_require_word_size(class->bits, error) || !inputs_settle(inputs, labs, choices, error))
         return false;
+    if (inputs->traces.absent_hidden)
+        return fail(error, "%s: the hidden trace %s is not among the lab's; check its name",
+                    class->lab.course, text_name(inputs->traces.absent_hidden));
     const struct scoring *scoring = &inputs->terms.edition.scoring;
     inputs->terms.course = NULL; /* a student's copy has one of its own */
     if (scoring->withheld)
@@ -115,17 +121,23 @@ static struct entry *retry_doubt(const struct class *class, guint index,
     return run_alone(&class->inputs, index, &class->timing);
 }
 
-static bool keep_grade(struct class *class, struct submission *submission, GError **error)
+static bool keep_grade(struct class *class, struct submission *submission, bool has_run,
+                       GError **error)
 {
-    struct entry *entry = submission->results->allocators->pdata[0];
+    struct results *results = submission->results;
+    struct entry *entry = results->allocators->pdata[0];
+    entry->handin = schema_copy(&handin_schema, submission->handin);
     g_clear_pointer(&submission->files, g_ptr_array_unref);
-    if (is_settled(submission->results, entry)) {
+    if (is_settled(results, entry)) {
+        g_autoptr(Results) redacted =
+            hidden_is_in(results) ? hidden_redact(results, has_run) : NULL;
         class->graded++;
-        return store_finish(submission, class->forms, error);
+        return store_finish(submission, redacted ? redacted : results, class->forms, error);
     }
     class->unsettled++;
     g_clear_pointer(&entry->perf_index, g_free);
     entry->kops = entry->points = NAN;
+    texts_add(entry->handin->notes, "no grade yet: its timing was too uncertain");
     store_withdraw(submission);
     return true;
 }
@@ -149,7 +161,8 @@ static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
         submission->results = run_describe(inputs, &class->timing);
         submission->results->machine = all->machine;
         list_add(submission->results->allocators, retry_doubt(class, i, all, entry));
-        if (!keep_grade(class, submission, error))
+        const struct plugin *plugin = inputs->plugins->pdata[i];
+        if (!keep_grade(class, submission, plugin->library, error))
             return false;
     }
     g_ptr_array_set_size(inputs->plugins, 0);
@@ -162,7 +175,7 @@ static void note_private_headers(const struct submission *submission, GHashTable
 {
     list_each (const struct source_file, file, submission->files)
         if (file->is_private && !g_str_has_suffix(file->name, ".c") &&
-            g_hash_table_add(noted, (void *)file->name))
+            !compile_is_drivers(file->name) && g_hash_table_add(noted, (void *)file->name))
             note("%s includes the lab's %s; if students must not use that, move it out of the lab "
                  "folder",
                  submission->name, file->name);
@@ -192,10 +205,11 @@ static bool grade_all(struct class *class, const GPtrArray *submissions, int loc
         TEXT_SCOPE;
         store_lock(locks, submission);
         submission_read(submission, &class->lab, terms);
-        if (store_recall(submission)) {
+        g_autoptr(Results) shown = store_recall(submission);
+        if (shown) {
             class->unchanged++;
             g_clear_pointer(&submission->files, g_ptr_array_unref);
-            if (!store_add_forms(submission, class->forms, error))
+            if (!store_add_forms(submission, shown, class->forms, error))
                 return false;
         } else {
             progress_set_prefix(
@@ -211,9 +225,21 @@ static bool grade_all(struct class *class, const GPtrArray *submissions, int loc
     return grade_batch(class, batch, error);
 }
 
+struct picking {
+    const GPtrArray *submissions;
+    struct scratch *scratch;
+};
+
+static void pick_one(size_t index, void *context)
+{
+    const struct picking *picking = context;
+    pick_files(picking->submissions->pdata[index], picking->scratch);
+}
+
 bool class_grade(struct class *class, const GPtrArray *submissions, const char *output,
                  GError **error)
 {
+    parallel_for(submissions->len, pick_one, &(struct picking){submissions, &class->scratch});
     if (!check_output(class, submissions, error) || !folder_prepare_output(output, error))
         return false;
     int locks = store_open_locks(output, error);

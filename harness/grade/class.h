@@ -1,5 +1,6 @@
 /* class.h - grades submissions, keeping each finished one on disk so that a later run skips it. */
 #pragma once
+#include "grade/scratch.h"
 #include "grade/store.h"
 #include "measure/inputs.h"
 
@@ -10,6 +11,7 @@ struct class
     struct lab lab;
     int bits;
     enum trust trust;
+    struct scratch scratch;
     struct forms forms;
     unsigned graded, unchanged, unsettled;
 };

@@ -6,6 +6,3 @@
 void feedback_as_text(const struct results *results, GString *out);
 void feedback_as_gradescope(const struct results *results, GString *out);
 void feedback_as_autolab(const struct results *results, GString *out);
-
-void feedback_grades_heading(GString *out);
-void feedback_grades_row(const struct results *results, GString *out);

@@ -1,5 +1,6 @@
 #include "grade/store.h"
 #include "grade/feedback.h"
+#include "grade/hidden.h"
 #include "model/read.h"
 #include "report/save.h"
 #include "util/error.h"
@@ -55,6 +56,11 @@ static const char *file_in(const struct submission *submission, const char *name
     return path_join(submission->folder, name);
 }
 
+static const char *private_results(const struct submission *submission)
+{
+    return path_join(submission->private_folder, "results.json");
+}
+
 static const char *copy_of(const struct submission *submission, const char *name)
 {
     return path_join(submission->folder, "source", name);
@@ -103,15 +109,21 @@ bool store_check(const struct submission *submission, GError **error)
         if (!output_check(file_in(submission, form->file), &form->kind, error))
             return false;
     return output_check(file_in(submission, "key"), &key_file, error) &&
+           output_check(private_results(submission), &results_file, error) &&
            output_check(file_in(submission, "results.json"), &results_file, error);
 }
 
-bool store_recall(struct submission *submission)
+struct results *store_recall(struct submission *submission)
 {
     g_autoptr(GString) key = file_read(file_in(submission, "key"));
-    if (key && strcmp(key->str, submission->key) == 0)
-        submission->results = results_read(file_in(submission, "results.json"), NULL);
-    return submission->results != NULL;
+    if (!key || strcmp(key->str, submission->key) != 0)
+        return NULL;
+    const char *path = file_in(submission, "results.json");
+    g_autoptr(Results) shown = results_read(path, NULL);
+    if (shown)
+        submission->results =
+            results_read(hidden_is_in(shown) ? private_results(submission) : path, NULL);
+    return submission->results ? g_steal_pointer(&shown) : NULL;
 }
 
 static bool write_list(const struct submission *submission, GError **error)
@@ -149,8 +161,8 @@ bool store_begin(const struct submission *submission, GError **error)
     return true;
 }
 
-static bool write_forms(const struct submission *submission, struct forms forms, bool replaces,
-                        GError **error)
+static bool write_forms(const struct submission *submission, const struct results *shown,
+                        struct forms forms, bool replaces, GError **error)
 {
     const bool is_wanted[FORM_COUNT] = {true, forms.gradescope, forms.autolab};
     const struct entry *entry = submission->results->allocators->pdata[0];
@@ -166,23 +178,30 @@ static bool write_forms(const struct submission *submission, struct forms forms,
         if (!is_wanted[i] || (!replaces && path_is_file(path)))
             continue;
         g_autoptr(GString) text = g_string_new(NULL);
-        form->write(submission->results, text);
+        form->write(shown, text);
         if (!output_write(path, &form->kind, text, error))
             return false;
     }
     return true;
 }
 
-bool store_add_forms(const struct submission *submission, struct forms forms, GError **error)
+bool store_add_forms(const struct submission *submission, const struct results *shown,
+                     struct forms forms, GError **error)
 {
-    return write_forms(submission, forms, false, error);
+    return write_forms(submission, shown, forms, false, error);
 }
 
-bool store_finish(const struct submission *submission, struct forms forms, GError **error)
+bool store_finish(const struct submission *submission, const struct results *shown,
+                  struct forms forms, GError **error)
 {
     g_autoptr(GString) key = g_string_new(submission->key);
-    return save_json(submission->results, submission->folder, error) &&
-           write_forms(submission, forms, true, error) &&
+    if (!hidden_is_in(shown))
+        output_remove(private_results(submission), &results_file);
+    else if (!folder_prepare_output(submission->private_folder, error) ||
+             !save_json(submission->results, submission->private_folder, error))
+        return false;
+    return save_json(shown, submission->folder, error) &&
+           write_forms(submission, shown, forms, true, error) &&
            output_write(file_in(submission, "key"), &key_file, key, error);
 }
 
@@ -191,4 +210,5 @@ void store_withdraw(const struct submission *submission)
     for (const struct form *form = form_table; form < form_table + FORM_COUNT; form++)
         output_remove(file_in(submission, form->file), &form->kind);
     output_remove(file_in(submission, "results.json"), &results_file);
+    output_remove(private_results(submission), &results_file);
 }

@@ -20,17 +20,19 @@ void store_unlock_all(int locks);
 /* Fails if grading a submission that has been read would replace a file that is not ours. */
 bool store_check(const struct submission *submission, GError **error);
 
-/* Loads its results, if the folder is finished. */
-bool store_recall(struct submission *submission);
+/* If the folder is finished, loads its results, and returns those that the student is shown. */
+struct results *store_recall(struct submission *submission);
 
 /* Marks the folder unfinished, and copies the sources in. */
 bool store_begin(const struct submission *submission, GError **error);
 
 /* Writes its results, the forms and the key. */
-bool store_finish(const struct submission *submission, struct forms forms, GError **error);
+bool store_finish(const struct submission *submission, const struct results *shown,
+                  struct forms forms, GError **error);
 
 /* Writes the forms that a finished folder lacks. */
-bool store_add_forms(const struct submission *submission, struct forms forms, GError **error);
+bool store_add_forms(const struct submission *submission, const struct results *shown,
+                     struct forms forms, GError **error);
 
 /* For one that got no grade this time: removes what is left of an earlier one. */
 void store_withdraw(const struct submission *submission);

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_BYTES = 8 << 20, MAX_FILES = 256, MAX_DEPTH = 3 };
-
 static void free_file(void *data)
 {
     struct source_file *file = data;
@@ -19,108 +17,38 @@ static void free_file(void *data)
     g_free(file);
 }
 
-static void free_submission(void *data)
+struct submission *submission_new(const char *name)
 {
-    struct submission *submission = data;
+    struct submission submission = {.name = text_intern(name),
+                                    .uploads = g_ptr_array_new_with_free_func(g_free),
+                                    .own = g_ptr_array_new_with_free_func(g_free),
+                                    .handin = schema_new(&handin_schema)};
+    submission.handin->supersedes = texts_new();
+    submission.handin->notes = texts_new();
+    return g_memdup2(&submission, sizeof submission);
+}
+
+void submission_free(struct submission *submission)
+{
     g_clear_pointer(&submission->files, g_ptr_array_unref);
+    g_ptr_array_unref(submission->uploads);
+    g_ptr_array_unref(submission->own);
+    schema_free(&handin_schema, submission->handin);
     results_free(submission->results);
     g_free(submission->problem);
     g_free(submission);
 }
 
-static void set_problem(struct submission *submission, const char *problem)
+void submission_place(struct submission *submission, const char *output, const char *folder_name)
 {
-    g_free(submission->problem);
-    submission->problem = g_strdup(problem);
+    submission->folder = text_intern(path_join(output, "submissions", folder_name));
+    submission->private_folder = text_intern(path_join(output, "hidden", folder_name));
 }
 
-static bool has_ending(const char *name, const char *ending)
+void submission_refuse(struct submission *submission, const char *problem)
 {
-    size_t length = strlen(name), tail = strlen(ending);
-    return length > tail && g_ascii_strcasecmp(name + length - tail, ending) == 0;
-}
-
-static bool is_ignored(const char *path, const char *const *ignored)
-{
-    for (; *ignored; ignored++)
-        if (path_is_same(*ignored, path))
-            return true;
-    return false;
-}
-
-GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
-                            GError **error)
-{
-    g_autoptr(GPtrArray) names = folder_list(folder, error);
-    g_autoptr(GPtrArray) submissions = g_ptr_array_new_with_free_func(free_submission);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!names)
-        return NULL;
-    list_each (const char, entry, names) {
-        const char *path = path_join(folder, entry);
-        bool is_folder = path_is_folder(path);
-        if (is_folder ? is_ignored(path, ignored) : !has_ending(entry, ".c"))
-            continue;
-        struct submission *submission = g_new0(struct submission, 1);
-        int length = (int)strlen(entry) - (is_folder ? 0 : 2);
-        submission->name = text_distinct(taken, text_name(text_format("%.*s", length, entry)));
-        submission->path = path;
-        /* A name grows when its odd bytes are replaced, and a file's name has a limit. */
-        const char *own = strlen(submission->name) < 250 ? submission->name : entry;
-        submission->folder = path_join(output, "submissions", own);
-        list_add(submissions, submission);
-    }
-    if (submissions->len)
-        return g_steal_pointer(&submissions);
-    error_set(error,
-              "%s has no subfolder and no .c file; name the folder that holds the submissions",
-              folder);
-    return NULL;
-}
-
-/* A link could lead to a neighbour's work. */
-static mode_t kind_of(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
-}
-
-/* Collects the files that match, at the least depth that has any. */
-static void search(const char *folder, bool (*matches)(const char *name), GPtrArray *found)
-{
-    g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    list_add(folders, folder);
-    for (guint depth = 0, first = 0; depth <= MAX_DEPTH && !found->len; depth++)
-        for (guint end = folders->len; first < end; first++) {
-            g_autoptr(GPtrArray) names = folder_list(folders->pdata[first], NULL);
-            for (guint i = 0; names && i < names->len; i++) {
-                const char *path = path_join(folders->pdata[first], names->pdata[i]);
-                if (kind_of(path) == S_IFDIR)
-                    list_add(folders, path);
-                else if (kind_of(path) == S_IFREG && matches(names->pdata[i]))
-                    list_add(found, path);
-            }
-        }
-}
-
-static bool is_mm(const char *name) { return g_ascii_strcasecmp(name, "mm.c") == 0; }
-static bool is_own_source(const char *name)
-{
-    return has_ending(name, ".c") && !compile_is_drivers(name);
-}
-
-static const char *find_main_file(struct submission *submission)
-{
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    search(submission->path, is_mm, found);
-    if (!found->len)
-        search(submission->path, is_own_source, found);
-    if (found->len == 1)
-        return found->pdata[0];
-    set_problem(submission,
-                found->len ? "there are several files that could be the allocator; hand in one mm.c"
-                           : "there is no mm.c (a link does not count)");
-    return NULL;
+    if (!submission->problem)
+        submission->problem = g_strdup(problem);
 }
 
 static const struct source_file *find_file(const struct submission *submission, const char *name)
@@ -142,11 +70,12 @@ static void add_file(struct submission *submission, const char *path, const char
         .name = text_intern(name), .path = text_intern(path), .is_private = is_private};
     output_spare(path);
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        set_problem(submission, text_format("%s is not a file", text_name(name)));
-    else if (total + (gsize)status.st_size > MAX_BYTES || submission->files->len == MAX_FILES)
-        set_problem(submission, "its sources are over the limit of 256 files and 8 MiB");
+        submission_refuse(submission, text_format("%s is not a file", text_name(name)));
+    else if (total + (gsize)status.st_size > SUBMISSION_MAX_BYTES ||
+             submission->files->len == SUBMISSION_MAX_FILES)
+        submission_refuse(submission, "its sources are over the limit of 256 files and 8 MiB");
     else if (!(file.bytes = file_read(path)))
-        set_problem(submission, text_format("%s cannot be read", text_name(name)));
+        submission_refuse(submission, text_format("%s cannot be read", text_name(name)));
     else
         list_add(submission->files, g_memdup2(&file, sizeof file));
 }
@@ -203,7 +132,7 @@ static void add_helpers(struct submission *submission, guint first_own, const st
         for (guint i = done; i < count; i++) {
             const char *name = ((const struct source_file *)submission->files->pdata[i])->name;
             const char *source = text_format("%.*s.c", (int)strlen(name) - 2, name);
-            if (has_ending(name, ".h") && !compile_is_drivers(source))
+            if (g_str_has_suffix(name, ".h") && !compile_is_drivers(source))
                 add_from_lab(submission, find_in_lab(lab, source), true);
         }
     }
@@ -227,16 +156,21 @@ static void add_course_file(struct submission *submission, const struct lab *lab
 }
 
 /* The lab's header wins over a submission's of the same name. */
-static void add_neighbours(struct submission *submission, const char *folder, const struct lab *lab)
+static void add_own(struct submission *submission, const struct lab *lab)
 {
-    g_autoptr(GPtrArray) names = folder_list(folder, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i], *path = path_join(folder, name);
-        bool is_own_header = has_ending(name, ".h") && !find_in_lab(lab, name);
-        if ((is_own_header || has_ending(name, ".c")) && !compile_is_drivers(name) &&
-            kind_of(path) == S_IFREG)
-            add_file(submission, path, name, false);
-    }
+    list_each (const struct source_file, file, submission->own)
+        if (!submission->problem &&
+            !(g_str_has_suffix(file->name, ".h") && find_in_lab(lab, file->name)))
+            add_file(submission, file->path, file->name, false);
+}
+
+/* A config.h may well list every trace. */
+static void keep_hidden_names(struct submission *submission, const struct lab *lab)
+{
+    g_autoptr(GPtrArray) hidden = text_split_lines(lab->hidden_traces);
+    list_each (struct source_file, file, submission->files)
+        list_each (const char, name, hidden)
+            file->is_private |= strstr(file->bytes->str, path_base(name)) != NULL;
 }
 
 static const char *hash_files(const struct submission *submission, const char *terms)
@@ -254,22 +188,16 @@ static const char *hash_files(const struct submission *submission, const char *t
 void submission_read(struct submission *submission, const struct lab *lab, const char *terms)
 {
     submission->files = g_ptr_array_new_with_free_func(free_file);
-    set_problem(submission, NULL);
-    mode_t kind = kind_of(submission->path);
-    if (kind == S_IFLNK)
-        set_problem(submission, "it is a link, and links are not followed");
-    const char *source = kind == S_IFDIR ? find_main_file(submission) : submission->path;
     add_drivers_headers(submission, lab);
+    keep_hidden_names(submission, lab);
     if (lab->flags || lab->course)
         add_course_file(submission, lab);
     guint first_own = submission->files->len;
-    if (!submission->problem)
-        add_file(submission, source, "mm.c", false);
-    if (!submission->problem && kind == S_IFDIR)
-        add_neighbours(submission, path_folder(source), lab);
+    add_own(submission, lab);
     add_helpers(submission, first_own, lab);
-    submission->key = hash_files(
-        submission, text_format("%s %s", terms, submission->problem ? submission->problem : ""));
+    submission->handin->problem = text_intern(submission->problem);
+    const char *handin = text_take(schema_write(&handin_schema, submission->handin, "."));
+    submission->key = hash_files(submission, text_format("%s %s", terms, handin));
 }
 
 const char *submission_stage(const struct submission *submission, GError **error)

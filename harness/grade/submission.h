@@ -1,5 +1,5 @@
-/* submission.h - finds a class's submissions, and copies each one's sources beside the teacher's
- * headers. What is built is that copy, so a submission's own config.h never counts. */
+/* submission.h - one student's work, and its sources as copied beside the teacher's headers. What
+ * is built is that copy, so a submission's own config.h never counts. */
 #pragma once
 #include "model/results.h"
 #include "plugin/lab.h"
@@ -11,24 +11,43 @@ struct source_file {
                       */
 };
 
+enum { SUBMISSION_MAX_BYTES = 8 << 20, SUBMISSION_MAX_FILES = 256 };
+
+/* A file or folder of the class that is this student's. Strings are interned. */
+struct upload {
+    const char *path;
+    const char *shown;   /* its name in the class */
+    const char *name;    /* that, without what a platform added */
+    const char *attempt; /* as in platform.h */
+    guint64 order;
+    const char *trouble; /* why it did not come whole out of the class's archive; or NULL */
+};
+
 struct submission {
     const char *name;
-    const char *path;   /* the entry in the class's folder */
-    const char *folder; /* its own, in the output */
+    const char *folder;         /* its own in the output, which the student may be given */
+    const char *private_folder; /* for results that have hidden traces */
+    GPtrArray *uploads;
+
+    GPtrArray *own;        /* of struct source_file with no bytes, the allocator first */
+    struct handin *handin; /* what the results will say of those */
+    char *problem;         /* why there is nothing to build, or NULL */
 
     GPtrArray *files; /* of struct source_file; set by submission_read */
-    char *problem;    /* why there is nothing to build, or NULL */
     const char *key;  /* of everything that its grade depends on */
 
     struct results *results;
 };
 
-/* Each subfolder and .c file of `folder` by name, but for the NULL-terminated `ignored` folders.
- * The list owns them. */
-GPtrArray *submissions_find(const char *folder, const char *output, const char *const *ignored,
-                            GError **error);
+struct submission *submission_new(const char *name);
+void submission_free(struct submission *submission);
 
-/* Reads its sources, following no link, and the headers and helpers of `lab` that it may use.
+void submission_place(struct submission *submission, const char *output, const char *folder_name);
+
+/* The first reason stays. */
+void submission_refuse(struct submission *submission, const char *problem);
+
+/* Reads its own files, and the headers and helpers of `lab` that it may use.
  * `terms` stands for all else that a grade depends on. */
 void submission_read(struct submission *submission, const struct lab *lab, const char *terms);
 

@@ -31,6 +31,7 @@ static void describe_traces(const GPtrArray *traces, struct results *results)
         source->name = trace->name;
         source->hash = text_intern(text_format("%016" PRIx64, trace->hash));
         source->suite = trace->suite;
+        source->hidden = trace->is_hidden;
         source->format = trace_format(trace);
         source->threads = trace_stated_threads(trace);
         source->duration_secs = trace_duration_secs(trace);

@@ -33,16 +33,22 @@ static bool collect_unlisted(const struct lab *lab, const struct edition *editio
                          error);
 }
 
+static GPtrArray *trace_folders(const struct lab *lab)
+{
+    GPtrArray *folders = layout_trace_folders(lab->folder, lab->trace_folder);
+    if (lab->course && !path_is_same(path_folder(lab->course), lab->folder)) {
+        g_ptr_array_set_size(folders, (int)folders->len - 1);
+        g_ptr_array_extend_and_steal(folders, layout_trace_folders(path_folder(lab->course), NULL));
+    }
+    return folders;
+}
+
 static bool collect_lab(const struct lab *lab, GPtrArray *paths, GError **error)
 {
     if (!*lab->traces)
         return collect_unlisted(lab, &lab->edition, paths, error);
     g_auto(GStrv) names = g_strsplit(lab->traces, "\n", -1);
-    g_autoptr(GPtrArray) folders = layout_trace_folders(lab->folder, lab->trace_folder);
-    if (lab->course && !path_is_same(path_folder(lab->course), lab->folder)) {
-        g_ptr_array_set_size(folders, (int)folders->len - 1);
-        g_ptr_array_extend_and_steal(folders, layout_trace_folders(path_folder(lab->course), NULL));
-    }
+    g_autoptr(GPtrArray) folders = trace_folders(lab);
     const char *missing = collect_listed((const char *const *)folders->pdata, names, paths);
     return !missing || refuse_absent(lab,
                                      text_format("%s lists traces that are not in its TRACEDIR, "
@@ -98,6 +104,34 @@ static const char *name_trace_set(const GPtrArray *traces, bool are_chosen_files
     return text_name(path_join(path_base(path_folder(folder)), path_base(folder)));
 }
 
+static bool mark_hidden(const GPtrArray *traces, const char *name)
+{
+    bool is_there = false;
+    list_each (struct trace, trace, traces) {
+        const char *file = path_base(trace->path), *wanted = path_base(name);
+        if (g_str_equal(file, wanted) || g_str_equal(file, text_format("%s.zst", wanted)))
+            is_there = trace->is_hidden = true;
+    }
+    return is_there;
+}
+
+/* Hidden traces come after the others, unless the user has chosen the traces. */
+static bool add_hidden(struct traceset *set, const struct lab *lab, bool are_chosen, GError **error)
+{
+    g_autoptr(GPtrArray) names = text_split_lines(lab->hidden_traces), folders = trace_folders(lab);
+    list_each (char, name, names) {
+        g_autoptr(GPtrArray) paths = g_ptr_array_new();
+        if (mark_hidden(set->list, name))
+            continue;
+        if (collect_listed((const char *const *)folders->pdata, (char *[]){name, NULL}, paths))
+            set->absent_hidden = text_intern(name);
+        else if (!are_chosen && !collect_load(paths, set->list, error))
+            return false;
+        mark_hidden(set->list, name);
+    }
+    return true;
+}
+
 bool traceset_load(struct traceset *set, const GPtrArray *labs, const char *own_folder,
                    const struct edition *edition, const struct choices *choices, GError **error)
 {
@@ -110,6 +144,7 @@ bool traceset_load(struct traceset *set, const GPtrArray *labs, const char *own_
         if (!collect_folder(folder, standard, paths, error))
             return false;
     g_ptr_array_extend(paths, choices->files, NULL, NULL);
+    bool are_chosen = paths->len;
     if (!paths->len && !load_labs_traces(set->list, labs, error))
         return false;
     if (!paths->len && !set->list->len && own_folder &&
@@ -121,5 +156,5 @@ bool traceset_load(struct traceset *set, const GPtrArray *labs, const char *own_
     if (!collect_load(paths, set->list, error))
         return false;
     set->name = text_intern(name_trace_set(set->list, choices->files->len > 0));
-    return true;
+    return !labs->len || add_hidden(set, labs->pdata[0], are_chosen, error);
 }

@@ -4,9 +4,10 @@
 #include "plugin/lab.h"
 
 struct traceset {
-    GPtrArray *list;    /* it owns them */
-    const char *name;   /* interned */
-    bool are_stand_ins; /* no one chose them, and they are no course's own */
+    GPtrArray *list;           /* it owns them */
+    const char *name;          /* interned */
+    bool are_stand_ins;        /* no one chose them, and they are no course's own */
+    const char *absent_hidden; /* one that the course file hides and that is not here; or NULL */
 };
 
 /* `labs` are the run's lab folders, as struct lab. */

@@ -17,6 +17,7 @@ static const char *const kind_words[FAULT_KINDS + 1] = {
     [FAULT_EXIT] = "exit",
     [FAULT_HANG] = "hang",
     [FAULT_TIMEOUT] = "timeout",
+    [FAULT_HIDDEN] = "hidden",
 };
 
 #define F(...) FIELD(struct fault, __VA_ARGS__)

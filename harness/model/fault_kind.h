@@ -18,5 +18,6 @@ enum fault_kind {
     FAULT_EXIT,
     FAULT_HANG,
     FAULT_TIMEOUT,
+    FAULT_HIDDEN, /* stands for any of the others, in what a student sees of a hidden trace */
     FAULT_KINDS
 };

@@ -67,8 +67,8 @@ static bool is_consistent(const struct results *results, const struct entry *ent
         const struct row *row = entry->traces->pdata[i];
         const struct trace_source *source = results->traces->pdata[i];
         if (strcmp(row->name, source->name) != 0 || row->valid != !row->fault || row->secs <= 0 ||
-            row->kops <= 0 || !is_sound_row(row) ||
-            length_of(row->samples) != length_of(row->yardstick_secs) ||
+            row->kops <= 0 || (MIN(row->ops, row->peak_bytes) < 0 && !source->hidden) ||
+            !is_sound_row(row) || length_of(row->samples) != length_of(row->yardstick_secs) ||
             (entry->valid && length_of(row->samples) != length_of(first->samples)) ||
             !are_positive(row->samples) || !are_positive(row->yardstick_secs))
             return false;

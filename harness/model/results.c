@@ -26,18 +26,17 @@ static const struct schema settings_schema =
 #define F(...) FIELD(struct trace_source, __VA_ARGS__)
 static const struct schema trace_source_schema = SCHEMA(
     struct trace_source, F(name, NAME, REQUIRED), F(suite, NAME), F(path, PATH), F(hash, NAME),
-    F(weight, INT, REQUIRED), F(format, INT), F(threads, INT), F(duration_secs, REAL),
-    F(program, STRUCT, .schema = &witness_schema), F(smallest, NAME));
+    F(weight, INT, REQUIRED), F(hidden, BOOL), F(format, INT), F(threads, INT),
+    F(duration_secs, REAL), F(program, STRUCT, .schema = &witness_schema), F(smallest, NAME));
 #undef F
 
 #define F(...) FIELD(struct row, __VA_ARGS__)
 static const struct schema row_schema = SCHEMA(
-    struct row, F(name, NAME, REQUIRED), F(ops, INT, REQUIRED), F(valid, BOOL, REQUIRED),
-    F(peak_bytes, INT, REQUIRED), F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL),
-    F(secs, REAL), F(kops, REAL), F(timed_in_check, BOOL), F(samples, REALS),
-    F(yardstick_secs, REALS), F(emulated, LINES), F(fault, OPTIONAL, .schema = &fault_schema),
-    F(method, ENUM, .words = method_words), F(threads_merged, BOOL), F(written_bytes, INT),
-    F(usage, INLINE, .schema = &cold_usage_schema));
+    struct row, F(name, NAME, REQUIRED), F(ops, INT), F(valid, BOOL, REQUIRED), F(peak_bytes, INT),
+    F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL), F(secs, REAL), F(kops, REAL),
+    F(timed_in_check, BOOL), F(samples, REALS), F(yardstick_secs, REALS), F(emulated, LINES),
+    F(fault, OPTIONAL, .schema = &fault_schema), F(method, ENUM, .words = method_words),
+    F(threads_merged, BOOL), F(written_bytes, INT), F(usage, INLINE, .schema = &cold_usage_schema));
 #undef F
 
 #define F(...) FIELD(struct perf_index, __VA_ARGS__)
@@ -52,6 +51,11 @@ static const struct schema latency_schema =
            F(worst_ns, INT));
 #undef F
 
+#define F(...) FIELD(struct handin, __VA_ARGS__)
+const struct schema handin_schema = SCHEMA(struct handin, F(id, NAME), F(file, NAME),
+                                           F(supersedes, LINES), F(notes, LINES), F(problem, NAME));
+#undef F
+
 #define F(...) FIELD(struct entry, __VA_ARGS__)
 static const struct schema entry_schema = SCHEMA(
     struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, ENUM, .words = origin_words),
@@ -61,7 +65,8 @@ static const struct schema entry_schema = SCHEMA(
     F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS), F(kops, REAL),
     F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema), F(points, REAL),
     F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),
-    F(traces, LIST, REQUIRED, .schema = &row_schema), F(usage, INLINE, .schema = &usage_schema));
+    F(handin, OPTIONAL, .schema = &handin_schema), F(traces, LIST, REQUIRED, .schema = &row_schema),
+    F(usage, INLINE, .schema = &usage_schema));
 #undef F
 
 #define F(...) FIELD(struct results, __VA_ARGS__)
@@ -170,6 +175,11 @@ bool results_all_valid(const struct results *results)
         if (!entry->valid)
             return false;
     return true;
+}
+
+struct results *results_copy(const struct results *results)
+{
+    return schema_copy(&results_schema, results);
 }
 
 char *results_to_json(const struct results *results, const char *folder)

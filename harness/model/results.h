@@ -28,6 +28,7 @@ struct trace_source {
     const char *name, *hash;
     const char *suite, *path; /* one or the other */
     int64_t weight;           /* an enum weight */
+    bool hidden;              /* from students, by the course file */
     int64_t format, threads;
     double duration_secs;
     struct witness program;
@@ -70,6 +71,15 @@ enum origin { ORIGIN_UNKNOWN, ORIGIN_BUNDLED, ORIGIN_SYSTEM, ORIGIN_SOURCE, ORIG
 enum basis { BASIS_UNKNOWN, BASIS_BRK, BASIS_RESIDENT };
 extern const char *const basis_words[];
 
+/* Where `grade` found a submission. Paths are within the class's download. */
+struct handin {
+    const char *id; /* the student's, on the platform */
+    const char *file;
+    GPtrArray *supersedes, *notes;
+    const char *problem; /* why there was nothing to build */
+};
+extern const struct schema handin_schema;
+
 /* One allocator. Its totals are null unless it is valid on every trace. */
 struct entry {
     const char *name, *family;
@@ -91,6 +101,7 @@ struct entry {
     struct fault *fault_at_64; /* why a bare source file is reported at 32 bit */
     GPtrArray *traces;         /* of struct row, in the order of the results' traces */
     struct usage *usage;       /* exactly if the results are of a program */
+    struct handin *handin;
 };
 
 struct results {
@@ -143,6 +154,8 @@ struct entry *results_find(const struct results *results, const char *name);
 struct row *entry_find(const struct entry *entry, const char *name);
 
 bool results_all_valid(const struct results *results);
+
+struct results *results_copy(const struct results *results);
 
 /* The JSON text, with paths relative to `folder`. Free it with g_free. */
 char *results_to_json(const struct results *results, const char *folder);

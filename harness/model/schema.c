@@ -329,3 +329,12 @@ bool schema_read(const struct schema *schema, const json_t *json, const char *fo
         }
     return true;
 }
+
+void *schema_copy(const struct schema *schema, const void *object)
+{
+    g_autofree char *text = schema_write(schema, object, "/");
+    json_auto_t *json = json_loads(text, 0, NULL);
+    void *copy = schema_new(schema);
+    schema_read(schema, json, "/", copy, NULL);
+    return copy;
+}

@@ -67,6 +67,9 @@ struct schema {
 void *schema_new(const struct schema *schema);
 void schema_free(const struct schema *schema, void *object);
 
+/* A deep copy, as it would be read back from its JSON. */
+void *schema_copy(const struct schema *schema, const void *object);
+
 /* The JSON text, ending in a newline, with paths relative to `folder`. Free it with g_free. */
 char *schema_write(const struct schema *schema, const void *object, const char *folder);
 

@@ -49,6 +49,12 @@ static bool read_traces(struct reader *reader, const char *value, GError **error
     return add_names(&reader->course->traces, value);
 }
 
+static bool read_hidden_traces(struct reader *reader, const char *value, GError **error)
+{
+    (void)error;
+    return add_names(&reader->course->hidden_traces, value);
+}
+
 static bool read_trace_folder(struct reader *reader, const char *value, GError **error)
 {
     const char *folder =
@@ -66,6 +72,7 @@ static const struct key {
     {"edition", read_edition, false},
     {"flags", read_flags, false},
     {"traces", read_traces, true},
+    {"hidden_traces", read_hidden_traces, true},
     {"trace_folder", read_trace_folder, false},
 };
 

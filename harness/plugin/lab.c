@@ -202,6 +202,7 @@ static void settle_traces(const struct evidence *evidence, struct lab *lab)
     lab->trace_folder =
         course->trace_folder ? course->trace_folder : text_intern(folder ? folder : "./");
     lab->traces = course->traces ? course->traces : text_intern(probe_traces(evidence->probe));
+    lab->hidden_traces = course->hidden_traces;
     lab->has_trace_folder = course->trace_folder;
 }
 

@@ -20,9 +20,10 @@ struct lab {
     const char *source;  /* the allocator that its Makefile builds; or NULL */
     const char *helpers; /* other sources that an allocator may need */
 
-    const char *trace_folder; /* as it is spelled */
-    const char *traces;       /* empty if nothing lists them */
-    bool has_trace_folder;    /* its course file names that folder */
+    const char *trace_folder;  /* as it is spelled */
+    const char *traces;        /* empty if nothing lists them */
+    const char *hidden_traces; /* or NULL */
+    bool has_trace_folder;     /* its course file names that folder */
     bool has_driver, allows_negative_init;
 
     const char *course;            /* the file that was read; or NULL */

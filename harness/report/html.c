@@ -6,9 +6,8 @@
 #include "util/list.h"
 
 static const char head[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-    "<title>Allocator results</title>\n<style>\n"
+    "<style>\n"
     "body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: "
     "68rem;\n"
     "       margin: 0 auto; padding: 1rem; overflow-wrap: anywhere }\n"
@@ -22,11 +21,19 @@ static const char head[] =
     ".advice { background: #f0f6fd }\n"
     "summary { cursor: pointer; padding: .2rem 0 } .note { color: #555; font-size: 13px; margin: "
     ".2rem 0 }\n"
-    "</style>\n<h1>Allocator results</h1>\n";
+    "</style>\n";
 
 const struct output_kind html_file = {"a report", "<!DOCTYPE html>.*<title>Allocator results<"};
 
-static void add_element(GString *out, const char *open, const char *text, const char *close)
+void html_begin(GString *out, const char *title)
+{
+    g_string_append_printf(out,
+                           "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                           "<title>%s</title>\n%s<h1>%s</h1>\n",
+                           title, head, title);
+}
+
+void html_add(GString *out, const char *open, const char *text, const char *close)
 {
     g_autofree char *escaped = g_markup_escape_text(text, -1);
     g_string_append_printf(out, "%s%s%s\n", open, escaped, close);
@@ -36,19 +43,19 @@ static void add_ranking(const struct results *results, GString *out)
 {
     const struct form *form = form_of(results);
     g_autoptr(GPtrArray) notes = form->notes(results), tables = g_ptr_array_new();
-    add_element(out, "<p>", form->heading(results), "</p>");
+    html_add(out, "<p>", form->heading(results), "</p>");
     g_autoptr(GString) advice = g_string_new(NULL);
     form->advice(results, advice);
     if (advice->len)
-        add_element(out, "<pre class=\"advice\">", advice->str, "</pre>");
+        html_add(out, "<pre class=\"advice\">", advice->str, "</pre>");
     form->tables(results, tables);
     list_each (struct table, table, tables) {
         if (table->title)
-            add_element(out, "<h2>", table->title, "</h2>");
+            html_add(out, "<h2>", table->title, "</h2>");
         table_as_html(table, out);
     }
     list_each (const char, sentence, notes)
-        add_element(out, "<p class=\"note\">", sentence, "</p>");
+        html_add(out, "<p class=\"note\">", sentence, "</p>");
 }
 
 static void add_faults(const struct results *results, GString *out)
@@ -56,7 +63,7 @@ static void add_faults(const struct results *results, GString *out)
     g_autoptr(GString) faults = g_string_new(NULL);
     form_failures(results, faults);
     if (faults->len)
-        add_element(out, "<h2>Faults</h2>\n<pre>", faults->str, "</pre>");
+        html_add(out, "<h2>Faults</h2>\n<pre>", faults->str, "</pre>");
 }
 
 /* As images, the charts keep their own ids and styles. */
@@ -82,12 +89,11 @@ static void add_traces(const struct results *results, GString *out)
     g_string_append(out, "<h2>Each trace</h2>\n");
     g_autoptr(GPtrArray) ranked = view_ranked(results);
     list_each (const struct entry, entry, ranked) {
-        add_element(out,
-                    entry == ranked->pdata[0] ? "<details open><summary>" : "<details><summary>",
-                    entry->name, "</summary>");
+        html_add(out, entry == ranked->pdata[0] ? "<details open><summary>" : "<details><summary>",
+                 entry->name, "</summary>");
         table_as_html(view_traces(results, entry), out);
         if (entry->build)
-            add_element(out, "<p class=\"note\">Built with ", entry->build, "</p>");
+            html_add(out, "<p class=\"note\">Built with ", entry->build, "</p>");
         g_string_append(out, "</details>\n");
     }
 }
@@ -113,7 +119,8 @@ static void add_machine(const struct results *results, GString *out)
 bool html_write(const struct results *results, const GPtrArray *charts, const char *folder,
                 GError **error)
 {
-    g_autoptr(GString) out = g_string_new(head);
+    g_autoptr(GString) out = g_string_new(NULL);
+    html_begin(out, "Allocator results");
     add_ranking(results, out);
     add_faults(results, out);
     if (!add_charts(charts, folder, out, error))

@@ -27,14 +27,17 @@ static const char *shared_flags(const struct results *results)
 const char *view_heading(const struct results *results)
 {
     uint64_t ops = 0;
+    bool is_whole = true;
     const struct entry *first = results->allocators->pdata[0];
-    list_each (const struct row, row, first->traces)
+    list_each (const struct row, row, first->traces) {
         ops += (uint64_t)row->ops;
+        is_whole &= row->ops >= 0;
+    }
     guint count = results->traces->len;
     const char *flags = shared_flags(results);
     return text_format("Traces: %s (%s%s). Scoring: %s.%s CPU: %s.", results->suite,
                        count > 1 ? text_format("%u traces, ", count) : "",
-                       text_counted(ops, "request"),
+                       is_whole ? text_counted(ops, "request") : "with hidden requests",
                        results->scoring.withheld ? "unknown" : results->scoring.name,
                        flags ? text_format(" Flags: %s.", flags) : "",
                        results->machine.cpu ? results->machine.cpu : "unknown");
@@ -162,8 +165,8 @@ struct table *view_traces(const struct results *results, const struct entry *ent
                                     is_resident ? "util (resident)" : "util", "secs", "Kops", "");
     for (guint i = 0; i < entry->traces->len; i++) {
         const struct row *row = entry->traces->pdata[i];
-        table_add(table, row->name, text_count((uint64_t)row->ops),
-                  text_count((uint64_t)row->peak_bytes), cell_whole((double)row->heap_bytes),
+        table_add(table, row->name, cell_whole((double)row->ops),
+                  cell_whole((double)row->peak_bytes), cell_whole((double)row->heap_bytes),
                   cell_percent(row->util), isnan(row->secs) ? "" : text_format("%.6f", row->secs),
                   isnan(row->kops) ? "" : cell_whole(row->kops),
                   remarks_cell(results->traces->pdata[i], row));

@@ -118,12 +118,13 @@ static void make_churn(struct maker *maker, const uint64_t *value)
 struct parameter {
     const char *name;
     uint64_t value, low, high;
+    bool is_size;
 };
 /* clang-format off */
-#define COUNT(name, value) {name, value, 1, MAX_COUNT}
-#define SIZE(name, value) {name, value, 1, MAX_SIZE}
-#define THREADS(name, value) {name, value, 1, TRACE_MAX_THREADS / 2 - 1}
-#define PERCENT(name, value) {name, value, 0, 100}
+#define COUNT(name, value) {name, value, 1, MAX_COUNT, false}
+#define SIZE(name, value) {name, value, 1, MAX_SIZE, true}
+#define THREADS(name, value) {name, value, 1, TRACE_MAX_THREADS / 2 - 1, false}
+#define PERCENT(name, value) {name, value, 0, 100, false}
 /* clang-format on */
 
 static const struct pattern {
@@ -174,7 +175,7 @@ static const struct pattern {
      make_pipeline,
      {THREADS("producers", 2),
       THREADS("consumers", 2),
-      {"count", 200000, 1, TRACE_MAX_REQUESTS / 2},
+      {"count", 200000, 1, TRACE_MAX_REQUESTS / 2, false},
       COUNT("queue", 10000),
       SIZE("max", 4096)}},
 };
@@ -201,6 +202,23 @@ static bool apply_setting(const struct pattern *pattern, const char *setting, ui
                     text_count(p->high));
     }
     return fail(error, "%s is no parameter of the pattern %s; see --help", setting, pattern->name);
+}
+
+/* A pattern that draws no numbers would be the same for every seed. Seed 1 leaves it as the lab has
+ * it; any other moves each size by up to a quarter, and a count that was not given by a tenth. */
+static void vary(const struct pattern *pattern, uint64_t seed, uint64_t *values)
+{
+    if (seed == 1 || (pattern->make != make_coalescing && pattern->make != make_binary &&
+                      pattern->make != make_realloc))
+        return;
+    uint64_t random = random_mix(~seed);
+    for (const struct parameter *p = pattern->parameters; p->name; p++, values++) {
+        uint64_t reach = MAX(*values / (p->is_size ? 4 : 10), 1),
+                 step = random_between(&random, 1, reach);
+        bool goes_down = random_between(&random, 0, 1) ? *values > step : *values + step > p->high;
+        if (p->is_size || *values == p->value)
+            *values = goes_down ? *values - step : *values + step;
+    }
 }
 
 /* The lab's traces free what is left in the order of the ids as text: 0, 10, 100, 2. */
@@ -231,6 +249,8 @@ struct trace *trace_generate(const char *name, const char *const *settings, uint
     for (; *settings; settings++)
         if (!apply_setting(pattern, *settings, values, error))
             return NULL;
+
+    vary(pattern, seed, values);
 
     g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     struct maker maker = {.builder = trace_builder_new(), .random = random_mix(seed), .kept = kept};

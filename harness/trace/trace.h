@@ -30,6 +30,7 @@ struct remark {
 struct trace {
     const char *name, *path; /* interned; `path` is NULL for a trace that has no file */
     const char *suite;       /* the bundled suite that it came from, or NULL */
+    bool is_hidden;          /* from students */
     bool has_course_header;
     bool has_heap_limit;   /* it is meant for a course's heap, as any with that header is */
     uint64_t header_first; /* a weight in the later editions */

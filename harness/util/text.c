@@ -46,6 +46,12 @@ static const char *clean(const char *bytes, bool keep_layout)
 const char *text_name(const char *bytes) { return clean(bytes, false); }
 const char *text_lines(const char *bytes) { return clean(bytes, true); }
 
+const char *text_escaped(const char *bytes)
+{
+    return text_name(
+        text_take(g_uri_escape_string(bytes, " !\"#$%&'()*+,/:;<=>?@[\\]^`{|}", TRUE)));
+}
+
 const char *text_shell_word(const char *bytes)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:,@";

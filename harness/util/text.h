@@ -31,6 +31,9 @@ const char *text_name(const char *bytes);
 /* The same, but newlines and tabs stay. */
 const char *text_lines(const char *bytes);
 
+/* As text_name, but odd bytes are written as in a URL, so that names stay distinct. */
+const char *text_escaped(const char *bytes);
+
 /* One word of a shell command, quoted only if it has to be. */
 const char *text_shell_word(const char *bytes);
 
