@@ -5,6 +5,7 @@
 #include "util/clock.h"
 #include "util/error.h"
 #include "util/list.h"
+#include "util/parallel.h"
 #include "util/progress.h"
 #include "util/text.h"
 #include <math.h>
@@ -90,16 +91,17 @@ static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
     }
 }
 
-static void take_turn(struct rounds *rounds, struct runner *runner, unsigned index)
+/* False after a fault. */
+static bool keep_turn(struct runner *runner, struct turn turn, unsigned index)
 {
     struct cell *cell = runner->cell;
-    struct turn turn = take_quiet_turn(rounds, runner);
     cell->row->fault = turn.fault;
     if (turn.fault)
-        return;
+        return false;
     cell->pass_ns = turn.pass_ns;
     runner->secs[index] = (double)hold_to_check(cell, turn) / 1e9;
     runner->yardstick_secs[index] = (double)turn.yardstick_ns / 1e9;
+    return true;
 }
 
 static void add_sample(GArray **samples, const double *turns, unsigned count)
@@ -107,6 +109,12 @@ static void add_sample(GArray **samples, const double *turns, unsigned count)
     double median = stats_median(turns, count);
     *samples = *samples ? *samples : g_array_new(FALSE, FALSE, sizeof median);
     g_array_append_val(*samples, median);
+}
+
+static void add_samples(const struct runner *runner)
+{
+    add_sample(&runner->cell->row->samples, runner->secs, runner->share.turns);
+    add_sample(&runner->cell->row->yardstick_secs, runner->yardstick_secs, runner->share.turns);
 }
 
 /* Those that have this trace to time, in this round's order. */
@@ -132,11 +140,9 @@ static void time_trace(struct rounds *rounds, guint trace)
     for (unsigned turn = 0; turn < SCHEDULE_MAX_TURNS; turn++)
         list_each (struct runner, runner, active)
             if (turn < runner->share.turns && !runner->cell->row->fault)
-                take_turn(rounds, runner, turn);
-    list_each (struct runner, runner, active) {
-        add_sample(&runner->cell->row->samples, runner->secs, runner->share.turns);
-        add_sample(&runner->cell->row->yardstick_secs, runner->yardstick_secs, runner->share.turns);
-    }
+                keep_turn(runner, take_quiet_turn(rounds, runner), turn);
+    list_each (struct runner, runner, active)
+        add_samples(runner);
 }
 
 /* Each round has new workers, so that the luck of where a process's pages fall averages out. */
@@ -201,6 +207,38 @@ static bool wants_round(const struct rounds *rounds)
     return goes_on;
 }
 
+static void forget_samples(const struct run *run, guint allocator)
+{
+    list_each (struct row, row, run_entry(run, allocator)->traces) {
+        g_clear_pointer(&row->samples, g_array_unref);
+        g_clear_pointer(&row->yardstick_secs, g_array_unref);
+    }
+}
+
+/* A neighbour can only slow an allocator down. So each that looks far too fast for that to matter
+ * has one round beside the others, which is kept if it bears that out. */
+static void screen(size_t index, void *context)
+{
+    struct rounds *all = context;
+    struct runner *runner = &all->runners[index];
+    struct rounds own = {.run = all->run};
+    if (!review(&own, runner).is_valid || runner->needs_precision)
+        return;
+    runner->timer = timer_new(own.run->timing.touches);
+    for (guint trace = 0; trace < own.run->traces; trace++) {
+        runner->cell = run_cell(own.run, runner->allocator, trace);
+        begin_trace(&own, runner, 0);
+        if (!keep_turn(runner, timer_turn(runner->timer, runner->share.passes), 0))
+            break;
+        add_samples(runner);
+    }
+    g_clear_pointer(&runner->timer, timer_free);
+    own.finished = 1;
+    runner->is_done = !review(&own, runner).is_valid || !runner->needs_precision;
+    if (!runner->is_done)
+        forget_samples(own.run, runner->allocator);
+}
+
 static double time_loop(struct rounds *rounds)
 {
     const GPtrArray *traces = rounds->run->inputs->traces.list;
@@ -238,6 +276,8 @@ void rounds_run(struct run *run)
     for (guint i = 0; i < run->allocators; i++)
         runners[i].allocator = i;
     struct rounds rounds = {.run = run, .runners = runners};
+    if (run->timing.purpose == FOR_GRADES)
+        parallel_for(run->allocators, screen, &rounds);
     core_begin(&rounds.core, schedule_patience_secs(&run->timing, run->allocators));
     while (wants_round(&rounds))
         time_round(&rounds);

@@ -10,6 +10,9 @@ enum { MIN_GRADE_ROUNDS = 6, GRADE_ROUNDS = 30 };
 /* The timed passes of one round take this long in all. */
 #define ROUND_SECS 0.004
 
+/* Noise only slows a pass down, so one that is this far above the top speed has all its points. */
+#define SURELY_FAST 1.25
+
 /* An allocator's Kops is soon as precise as the machine is steady. Ratios gain from a few more
  * rounds. */
 static bool is_precise(const struct standing *standing)
@@ -21,7 +24,7 @@ static bool is_precise(const struct standing *standing)
 bool schedule_needs_precision(const struct timing *timing, double times_top_speed)
 {
     return timing->purpose != FOR_GRADES || timing->extent != TIME_UNTIL_PRECISE ||
-           !(times_top_speed > 3);
+           !(times_top_speed > SURELY_FAST);
 }
 
 static bool wants_more(const struct timing *timing, const struct standing *standing)
