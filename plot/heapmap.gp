@@ -4,7 +4,7 @@
 eval history("Address in the heap")
 set yrange [0:heap_bytes / unit]
 set cbrange [-1:100]
-set palette defined (-1 "white", 0 "#e69f00", 50 "#c8cdd0", 100 "#0072b2")
+set palette defined (-1 "white", 0 "#e69f00", 1 "#b0509a", 60 "#5a5aa8", 100 "#0072b2")
 unset colorbox
 
 plot data("values") matrix \

@@ -1,8 +1,12 @@
 #include "check/verdict.h"
+#include "cause/cause.h"
+#include "check/page.h"
 #include "check/shrink.h"
+#include "report/heap_page.h"
 #include "report/views.h"
 #include "trace/read.h"
 #include "trace/write.h"
+#include "util/error.h"
 #include "util/files.h"
 
 enum { SHOWN_REQUESTS = 20 };
@@ -67,10 +71,35 @@ static struct replay check_saved(const struct hunt *hunt, const struct trace *sm
     return replay_check(subject, &hunt->options);
 }
 
+/* The page was not asked for, so another file in its place is no error. */
+static bool add_page(const struct inquiry *inquiry, struct subject subject,
+                     const struct fault *fault, const char *file, GString *out, GError **error)
+{
+    const char *path = page_path_for(file);
+    g_autoptr(GError) refusal = NULL;
+    if (!output_check(path, &heap_page_file, &refusal)) {
+        note("there is no page of the heap: %s", refusal->message);
+        return true;
+    }
+    g_string_append_printf(out, "  Step through: %s\n", text_name(path));
+    return page_write(inquiry, subject, fault, path, error);
+}
+
+bool verdict_of_harm(const struct inputs *inputs, const struct hunt *hunt, GString *out)
+{
+    const struct plugin *plugin = inputs->plugins->pdata[0];
+    g_autofree char *harm = cause_find_harm(plugin, hunt->traces, &inputs->terms);
+    if (harm)
+        g_string_append_printf(out, "%s, %d bit: nothing has failed yet, but this is wrong.\n%s\n",
+                               plugin->name, plugin->bits, harm);
+    return harm;
+}
+
 bool verdict_of_fault(const struct hunt *hunt, enum hunt_range range, const char *file,
                       GString *out, GError **error)
 {
     if (!can_shrink(hunt, range)) {
+        g_auto(Inquiry) inquiry = cause_find(hunt->subject, hunt->fault);
         view_fault(hunt->fault, out);
         return true;
     }
@@ -90,6 +119,11 @@ bool verdict_of_fault(const struct hunt *hunt, enum hunt_range range, const char
     for (uint32_t op = 0; again.fault && small->op_count <= SHOWN_REQUESTS && op < small->op_count;
          op++)
         trace_append_request(g_string_append(out, "    "), trace_request(small, op));
-    view_fault(again.fault ? again.fault : hunt->fault, out);
-    return true;
+    struct subject subject = {hunt->subject.plugin, again.fault ? small : hunt->subject.trace,
+                              hunt->subject.terms};
+    struct fault *fault = again.fault ? again.fault : hunt->fault;
+    g_auto(Inquiry) inquiry = cause_find(subject, fault);
+    view_fault(fault, out);
+    return !again.fault || !inquiry.seen || !path_is_file(file) ||
+           add_page(&inquiry, subject, fault, file, out, error);
 }

@@ -4,6 +4,9 @@
 
 void verdict_of_no_fault(const struct plugin *plugin, const struct hunt *hunt, GString *out);
 
+/* After a hunt with no fault: what is wrong all the same. False if nothing is. */
+bool verdict_of_harm(const struct inputs *inputs, const struct hunt *hunt, GString *out);
+
 /* One line, to show while the fault is being shrunk. */
 void verdict_headline(const struct hunt *hunt, GString *out);
 

@@ -78,9 +78,11 @@ int command_check(int argc, char **argv, GError **error)
         return STATUS_USAGE;
     g_autoptr(GString) out = g_string_new(NULL);
     if (!hunt.fault) {
-        verdict_of_no_fault(inputs.plugins->pdata[0], &hunt, out);
+        bool has_harm = verdict_of_harm(&inputs, &hunt, out);
+        if (!has_harm)
+            verdict_of_no_fault(inputs.plugins->pdata[0], &hunt, out);
         print(out);
-        return STATUS_OK;
+        return has_harm ? STATUS_FAULT : STATUS_OK;
     }
     verdict_headline(&hunt, out);
     print(out);

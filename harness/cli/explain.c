@@ -6,6 +6,7 @@
 #include "measure/resident.h"
 #include "measure/run.h"
 #include "report/gnuplot.h"
+#include "report/heap_page.h"
 #include "report/views.h"
 #include "util/files.h"
 #include <stdio.h>
@@ -39,7 +40,7 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"file", 'f', "TRACE", 0, "The trace", 0},
-            {"output", 'o', "DIR", 0, "Draw a timeline and a heap map there", 0},
+            {"output", 'o', "DIR", 0, "Write heap.html, a timeline and a heap map there", 0},
             {"json", OPTION_JSON, NULL, 0, "JSON alone on stdout", 0},
             {0}},
     .parser = parse,
@@ -109,10 +110,13 @@ static int explain_heap(const struct arguments *arguments, struct inputs *inputs
     g_autoptr(GString) out = g_string_new(NULL);
     const char *json = text_take(account_to_json(account));
     account_as_text(account, out);
-    if (arguments->folder &&
-        pictures_draw(account, subject.trace, survey->steps, arguments->folder, error))
-        g_string_append_printf(out, "\nPictures, as .svg and .png: %s and heapmap\n",
-                               text_name(path_join(arguments->folder, "timeline")));
+    const char *page = arguments->folder ? path_join(arguments->folder, HEAP_PAGE_FILE) : NULL;
+    if (arguments->folder && output_check(page, &heap_page_file, error) &&
+        pictures_draw(account, subject.trace, survey->steps, arguments->folder, error) &&
+        pictures_write_page(account, subject.trace, survey, arguments->folder, error))
+        g_string_append_printf(
+            out, "\nPictures, as .svg and .png: %s and heapmap\nStep through: %s\n",
+            text_name(path_join(arguments->folder, "timeline")), text_name(page));
     account_free(account);
     return print(arguments->json ? json : out->str, *error);
 }

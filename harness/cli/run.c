@@ -4,9 +4,11 @@
 #include "cli/print.h"
 #include "report/save.h"
 
+#include "cause/cause.h"
 #include "supervise/debug.h"
 #include "util/files.h"
 #include "util/list.h"
+#include "util/parallel.h"
 #include <math.h>
 #include <stdio.h>
 
@@ -150,6 +152,18 @@ static bool debug(const struct arguments *arguments, const struct inputs *inputs
                          error);
 }
 
+struct finished {
+    const struct inputs *inputs;
+    struct results *results;
+};
+
+static void find_cause(size_t index, void *context)
+{
+    const struct finished *run = context;
+    cause_find_first(run->inputs->plugins->pdata[index], run->inputs->traces.list,
+                     &run->inputs->terms, run->results->allocators->pdata[index]);
+}
+
 int command_run(int argc, char **argv, GError **error)
 {
     g_auto(Choices) choices;
@@ -172,6 +186,7 @@ int command_run(int argc, char **argv, GError **error)
         return STATUS_USAGE;
     run_show_output(run);
     g_autoptr(Results) results = run_finish(run);
+    parallel_for(inputs.plugins->len, find_cause, &(struct finished){&inputs, results});
     if (arguments.folder)
         save_results(results, arguments.folder, error);
     print_results(results, arguments.style, arguments.verbose);

@@ -87,12 +87,6 @@ static void add_part(struct account *account, enum part_kind kind, int64_t bytes
     list_add(account->parts, g_memdup2(&(struct part){kind, bytes, NAN, NAN}, sizeof(struct part)));
 }
 
-/* What blocks seem to cost beyond their payloads, judging by the tightest neighbours at the peak.
- */
-struct layout {
-    int64_t alignment, tag_bytes, least_block;
-};
-
 static struct layout infer_layout(const GArray *blocks, int64_t alignment)
 {
     int64_t gap = MAX_OVERHEAD, stride = MAX_OVERHEAD;
@@ -272,7 +266,8 @@ struct account *account_new(struct subject subject, const struct survey *survey,
     account->peak_bytes = (int64_t)trace->peak_bytes;
     account->heap_bytes = (int64_t)survey->heap_bytes;
     account->util = (double)account->peak_bytes / (double)account->heap_bytes;
-    follow_requests(account, trace, survey, split_heap(account, trace, survey));
+    account->layout = split_heap(account, trace, survey);
+    follow_requests(account, trace, survey, account->layout);
     price_parts(account, &subject.terms->edition.scoring, scored_count);
     return account;
 }

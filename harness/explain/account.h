@@ -44,7 +44,14 @@ struct reallocs {
     int64_t count, moves, copied_bytes;
 };
 
+/* What blocks seem to cost beyond their payloads, judging by the tightest neighbours at the peak.
+ */
+struct layout {
+    int64_t alignment, tag_bytes, least_block;
+};
+
 struct account {
+    struct layout layout; /* not in the JSON */
     int64_t schema;
     const char *allocator, *trace;
     int64_t bits, ops, peak_op, peak_line, peak_bytes, heap_bytes, live_blocks;

@@ -1,6 +1,8 @@
 #include "explain/pictures.h"
 #include "report/chart_page.h"
+#include "report/heap_page.h"
 #include "report/table.h"
+#include "util/files.h"
 #include "util/list.h"
 #include "util/text.h"
 #include <math.h>
@@ -27,7 +29,7 @@ static void add_column(GString *map, const struct bands *bands, uint64_t heap_by
     for (int row = 0; row < ROWS; row++)
         g_string_append_printf(map, "%ld%c",
                                row * bands->band_bytes < (double)heap_bytes
-                                   ? lround(100 * fabs(bands->live[row]))
+                                   ? lround(ceil(100 * fabs(bands->live[row]) - 1e-4))
                                    : -1,
                                row + 1 < ROWS ? '\t' : '\n');
 }
@@ -97,6 +99,32 @@ bool pictures_draw(const struct account *account, const struct trace *trace,
         timeline, account, "Live bytes and heap size", "live bytes", "the rest of the heap",
         "The dashed line is the peak. Pale blue: live for part of the time that one pixel spans.");
     lay_out(map, account, "Heap map", "payload", "unused",
-            "The dashed line is the peak. A shade in between is a mix of live blocks and gaps.");
+            "The dashed line is the peak. Purple: live blocks among gaps, and the bluer the more "
+            "of them.");
     return gnuplot_render(figures, folder, error);
+}
+
+bool pictures_write_page(const struct account *account, const struct trace *trace,
+                         const struct survey *survey, const char *folder, GError **error)
+{
+    g_autofree struct page_step *steps = g_new(struct page_step, trace->op_count);
+    for (uint32_t i = 0; i < trace->op_count; i++)
+        steps[i] = (struct page_step){survey->steps[i].offset, survey->steps[i].heap_bytes};
+    uint64_t tags = (uint64_t)account->layout.tag_bytes;
+    struct heap_page page = {
+        .title = text_format("%s on %s: utilization %s", account->allocator, account->trace,
+                             cell_percent(account->util)),
+        .story =
+            text_format("%s Overhead is drawn as the tightest blocks have it.", account->summary),
+        .trace = trace,
+        .steps = steps,
+        .count = trace->op_count,
+        .start = trace->peak_op,
+        .failed = -1,
+        .first_heap_bytes = survey->first_heap_bytes,
+        .lead_bytes = tags >= 8 ? tags / 8 * 4 : tags,
+        .tag_bytes = tags,
+        .alignment = survey->alignment,
+        .least_bytes = (uint64_t)account->layout.least_block};
+    return heap_page_write(&page, path_join(folder, HEAP_PAGE_FILE), error);
 }

@@ -1,5 +1,6 @@
 #include "grade/class.h"
 
+#include "cause/cause.h"
 #include "grade/hidden.h"
 #include "grade/pick.h"
 #include "measure/run.h"
@@ -142,6 +143,19 @@ static bool keep_grade(struct class *class, struct submission *submission, bool 
     return true;
 }
 
+struct batch {
+    const struct inputs *inputs;
+    const GPtrArray *submissions;
+};
+
+static void find_cause(size_t index, void *context)
+{
+    const struct batch *batch = context;
+    const struct submission *submission = batch->submissions->pdata[index];
+    cause_find_first(batch->inputs->plugins->pdata[index], batch->inputs->traces.list,
+                     &batch->inputs->terms, submission->results->allocators->pdata[0]);
+}
+
 static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
 {
     TEXT_SCOPE;
@@ -161,6 +175,10 @@ static bool grade_batch(struct class *class, GPtrArray *batch, GError **error)
         submission->results = run_describe(inputs, &class->timing);
         submission->results->machine = all->machine;
         list_add(submission->results->allocators, retry_doubt(class, i, all, entry));
+    }
+    parallel_for(batch->len, find_cause, &(struct batch){inputs, batch});
+    for (guint i = 0; i < batch->len; i++) {
+        struct submission *submission = batch->pdata[i];
         const struct plugin *plugin = inputs->plugins->pdata[i];
         if (!keep_grade(class, submission, plugin->library, error))
             return false;

@@ -20,11 +20,17 @@ static const char *const kind_words[FAULT_KINDS + 1] = {
     [FAULT_HIDDEN] = "hidden",
 };
 
+#define F(...) FIELD(struct suspect, __VA_ARGS__)
+const struct schema suspect_schema =
+    SCHEMA(struct suspect, F(source, LINE, REQUIRED), F(op, INT), F(message, LINE, REQUIRED));
+#undef F
+
 #define F(...) FIELD(struct fault, __VA_ARGS__)
 const struct schema fault_schema =
     SCHEMA(struct fault, F(kind, ENUM, REQUIRED, .words = kind_words), F(op, INT), F(line, INT),
            F(thread, INT), F(message, TEXT, REQUIRED), F(source, LINE), F(backtrace, LINES),
-           F(reproduce, LINE), F(debug, LINE));
+           F(reproduce, LINE), F(debug, LINE), F(cause, TEXT),
+           F(suspects, LIST, .schema = &suspect_schema));
 #undef F
 
 struct fault *fault_new(enum fault_kind kind)
@@ -36,3 +42,8 @@ struct fault *fault_new(enum fault_kind kind)
 
 void fault_free(struct fault *fault) { schema_free(&fault_schema, fault); }
 const char *fault_name(const struct fault *fault) { return kind_words[fault->kind]; }
+
+bool fault_is_same(const struct fault *one, const struct fault *other)
+{
+    return one && other ? one->kind == other->kind && one->op == other->op : one == other;
+}

@@ -4,6 +4,13 @@
 #include "model/schema.h"
 #include <stdint.h>
 
+/* A line that may have the bug. */
+struct suspect {
+    char *source, *message;
+    int64_t op; /* in which it ran; -1 in mm_init */
+};
+extern const struct schema suspect_schema;
+
 struct fault {
     enum fault_kind kind;
     char *message, *source;
@@ -11,6 +18,8 @@ struct fault {
     int64_t thread;          /* in a cold replay */
     GPtrArray *backtrace;    /* "function at file:line", innermost first */
     char *reproduce, *debug; /* shell commands */
+    char *cause;             /* where things first went wrong; or NULL */
+    GPtrArray *suspects;     /* the likeliest first */
 };
 
 extern const struct schema fault_schema;
@@ -21,6 +30,9 @@ typedef struct fault Fault;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fault, fault_free)
 
 const char *fault_name(const struct fault *fault); /* of its kind */
+
+/* Of the same kind at the same request, or both NULL. */
+bool fault_is_same(const struct fault *one, const struct fault *other);
 
 /* Whether the allocator cannot be built or loaded, on any trace. */
 static inline bool fault_is_everywhere(const struct fault *fault)

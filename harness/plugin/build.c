@@ -144,3 +144,19 @@ const char *plugin_adapt(const struct plugin *plugin, enum adapter adapter, GErr
         error_set(error, "%s cannot be linked with the adapter:\n%s", plugin->name, job.message);
     return *error ? NULL : job.output;
 }
+
+struct plugin *plugin_rebuild(const struct plugin *plugin, enum purpose purpose, char **warnings,
+                              GError **error)
+{
+    struct compilation job = compilation_of(plugin);
+    job.purpose = purpose;
+    if (!plugin->source || !plugin->library || !compile_with_helpers(plugin, &job, error) ||
+        !job.output)
+        return NULL;
+    struct plugin *copy = plugin_copy(plugin);
+    copy->library = text_intern(job.output);
+    copy->build = text_intern(job.recipe);
+    if (warnings)
+        *warnings = g_strdup(job.warnings);
+    return copy;
+}

@@ -20,8 +20,24 @@
  * accept what the compilers of their day did. The last two of these, with -Bsymbolic, keep calls
  * inside the library direct, and keep a function named like one of libc's its own. */
 #define FLAGS                                                                                      \
-    "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-w", "-DDRIVER",     \
-        "-fPIC", "-fno-semantic-interposition"
+    "-gdwarf-4", "-std=gnu11", "-fgnu89-inline", "-fcommon", "-fpermissive", "-DDRIVER", "-fPIC",  \
+        "-fno-semantic-interposition"
+
+#define COPIES_WRAPPED                                                                             \
+    "-U_FORTIFY_SOURCE",                                                                           \
+        ("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=mem_memcpy,--wrap=mem_memset,"     \
+         "--wrap=mm_memcpy,--wrap=mm_memset")
+
+/* By way of -Wp, the compiler proper adds the sanitizers' calls, and their libraries are not
+ * linked.
+ */
+static const char *const purpose_flags[][10] = {
+    [FOR_SCORE] = {"-w"},
+    [FOR_DEBUGGER] = {"-w", "-O0", "-g3"},
+    [FOR_OBSERVING] = {"-Wall", "-O0", "-Wp,-fsanitize=thread", "-Wp,-fsanitize=bounds",
+                       "-fno-builtin", COPIES_WRAPPED},
+    [FOR_COUNTING] = {"-w", "-fsanitize-coverage=trace-pc", "-fno-plt", COPIES_WRAPPED},
+};
 
 static const char *compiler(const struct compilation *job)
 {
@@ -37,6 +53,7 @@ static GPtrArray *command_for(const struct compilation *job)
     list_add(argv, compiler(job), flags->pdata[0], FLAGS);
     for (guint i = 1; i < flags->len; i++)
         list_add(argv, g_str_has_prefix(flags->pdata[i], "-I") ? NULL : flags->pdata[i]);
+    list_add_all(argv, (const void *const *)purpose_flags[job->purpose]);
     if (job->bits == 32)
         list_add(argv, "-m32");
     if (job->bool_interface)
@@ -194,6 +211,15 @@ static bool find_key(struct compilation *job, GPtrArray *sources, struct key *ke
     return true;
 }
 
+static const char *warnings_file(const char *output) { return text_format("%s.warnings", output); }
+
+static bool keep_warnings(const struct compilation *job, const GString *said, const char *output,
+                          GError **error)
+{
+    return job->purpose != FOR_OBSERVING ||
+           cache_keep(warnings_file(output), said->str, said->len, error);
+}
+
 static bool build(struct compilation *job, GPtrArray *sources, const char *output, GError **error)
 {
     g_autofree char *scratch = g_strconcat(output, ".XXXXXX", NULL);
@@ -213,7 +239,8 @@ static bool build(struct compilation *job, GPtrArray *sources, const char *outpu
         list_add(arguments, "-c");
     g_auto(ToolRun) run = {0};
     bool ran = run_compiler(job, arguments, scratch, &run, error) &&
-               (!run.succeeded || cache_store_object(fresh, output, error));
+               (!run.succeeded || (keep_warnings(job, run.err, output, error) &&
+                                   cache_store_object(fresh, output, error)));
     folder_remove(scratch);
     return ran;
 }
@@ -287,7 +314,10 @@ bool compile(struct compilation *job, GError **error)
     job->recipe = text_take(g_strjoinv(" ", (char **)command->pdata));
     if (!attempt(job, error))
         return false;
-    if (!job->message || is_about_the_source(job->message))
+    g_autoptr(GString) said =
+        job->output && job->purpose == FOR_OBSERVING ? file_read(warnings_file(job->output)) : NULL;
+    job->warnings = said ? text_copy(said->str) : NULL;
+    if (!job->message || is_about_the_source(job->message) || job->purpose != FOR_SCORE)
         return true;
     return require_working_compiler(job, error) && attempt(job, error);
 }

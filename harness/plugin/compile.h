@@ -2,7 +2,16 @@
 #pragma once
 #include "util/sandbox.h"
 
+/* What a library is built for. */
+enum purpose {
+    FOR_SCORE,     /* as the course builds it */
+    FOR_DEBUGGER,  /* with every variable and macro */
+    FOR_OBSERVING, /* with a call to the worker for each load and store, and with warnings */
+    FOR_COUNTING,  /* with such a call for each step and each copy */
+};
+
 struct compilation {
+    enum purpose purpose;
     const char *source;
     const char *headers;      /* the folder whose headers come before ours */
     const GPtrArray *folders; /* more such folders; or NULL */
@@ -15,9 +24,10 @@ struct compilation {
     bool uses_clang;     /* instead of $BENCH_CC or cc */
     bool bool_interface; /* which edition our headers declare */
 
-    const char *output;  /* the file in the cache, or NULL if the compiler refused ... */
-    const char *message; /* ... saying this */
-    const char *recipe;  /* the compiler and its flags */
+    const char *output;   /* the file in the cache, or NULL if the compiler refused ... */
+    const char *message;  /* ... saying this */
+    const char *warnings; /* of a build for observing */
+    const char *recipe;   /* the compiler and its flags */
 };
 
 /* Fails only on the machine's trouble, such as no compiler or a full disk. The cache's key is the

@@ -292,11 +292,27 @@ GPtrArray *view_notes(const struct results *results)
     return notes;
 }
 
-void view_fault(const struct fault *fault, GString *out)
+static void add_indented(const char *text, GString *out)
 {
-    g_auto(GStrv) lines = g_strsplit(fault->message, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     for (char **line = lines; *line; line++)
         g_string_append_printf(out, "  %s\n", *line);
+}
+
+void view_cause(const struct fault *fault, GString *out)
+{
+    if (fault->cause)
+        add_indented(fault->cause, out);
+    list_each (const struct suspect, suspect, fault->suspects)
+        g_string_append_printf(out, "  %s %s, %s\n",
+                               suspect == fault->suspects->pdata[0] ? "Suspects:" : "         ",
+                               suspect->source, suspect->message);
+    add_indented(fault->message, out);
+}
+
+void view_fault(const struct fault *fault, GString *out)
+{
+    view_cause(fault, out);
     for (guint i = 0; fault->backtrace && i < fault->backtrace->len; i++)
         g_string_append_printf(out, "    %s %s\n", i ? "called from" : "in",
                                (const char *)fault->backtrace->pdata[i]);

@@ -24,6 +24,9 @@ const char *view_checked_time(const struct entry *entry);
 /* Whether it ran with settings that its name does not show. */
 bool view_has_unnamed_settings(const struct entry *entry);
 
+/* Appends its cause and suspects, if it has them, and its message. */
+void view_cause(const struct fault *fault, GString *out);
+
 /* Appends a fault in full, as plain lines. */
 void view_fault(const struct fault *fault, GString *out);
 

@@ -1,5 +1,7 @@
 #include "supervise/debug.h"
+#include "plugin/build.h"
 #include "supervise/launch.h"
+#include "supervise/replay.h"
 #include "util/error.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -37,12 +39,32 @@ static void run_under(GPtrArray *debugger, struct subject subject, const struct 
     launch_release(&child);
 }
 
+/* Optimizing hides variables, but some faults come only with it. */
+static struct plugin *readable_build(struct subject subject, bool calls_checker)
+{
+    g_autoptr(Plugin) readable = plugin_rebuild(subject.plugin, FOR_DEBUGGER, NULL, NULL);
+    if (!readable)
+        return NULL;
+    struct check_options options = check_options_of(subject.terms);
+    options.checker_every = calls_checker;
+    options.omits_backtraces = true;
+    g_auto(Replay) before = replay_check(subject, &options);
+    subject.plugin = readable;
+    g_auto(Replay) after = replay_check(subject, &options);
+    if (fault_is_same(before.fault, after.fault))
+        return g_steal_pointer(&readable);
+    note("it behaves otherwise when it is not optimized, so some variables cannot be printed");
+    return NULL;
+}
+
 bool debug_stop_at(struct subject subject, const char *where, bool calls_checker, GError **error)
 {
     const struct plugin *plugin = subject.plugin;
     const struct trace *trace = subject.trace;
     if (!plugin->library)
         return fail(error, "%s does not build:\n%s", plugin->name, plugin->build_error);
+    g_autoptr(Plugin) readable = readable_build(subject, calls_checker);
+    subject.plugin = readable ? readable : plugin;
     struct job job = job_for(subject);
     job.check_every = calls_checker;
     if (!parse_where(where, trace, &job, error) || !tool_require("gdb", "gdb", error))

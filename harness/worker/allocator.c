@@ -1,6 +1,7 @@
 #include "worker/allocator.h"
 #include "worker/fault.h"
 #include "worker/heap.h"
+#include "worker/observe.h"
 #include "worker/pattern.h"
 #include <string.h>
 
@@ -58,6 +59,7 @@ void allocator_begin_pass(void)
     progress->pass++;
     if (interface.begin_pass)
         interface.begin_pass();
+    observe_return(NULL);
     progress->stage = STAGE_REQUEST;
 }
 

@@ -5,6 +5,7 @@
 #include "worker/pattern.h"
 
 #include "worker/hand.h"
+#include "worker/observe.h"
 #include "worker/shadow.h"
 #include "worker/stopwatch.h"
 #include <signal.h>
@@ -121,6 +122,7 @@ static char *make_request(const struct op *op, uint32_t index, char *old, bool i
     if (is_clocked)
         mailbox->requests_ns += stopwatch_stop_ns();
     harness_enter();
+    observe_return(payload);
     if (!payload && op->size)
         allocator_returned_null(op);
     return payload;

@@ -1,5 +1,6 @@
 #include "worker/fault.h"
 #include "worker/interface.h"
+#include "worker/observe.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -43,6 +44,7 @@ _Noreturn void fault_raise(enum fault_kind kind, const char *text)
         mailbox->fault.kind = kind;
         if (text)
             strncpy(mailbox->fault.text, text, TEXT_BYTES - 1);
+        observe_finish();
         int depth = 0;
         _Unwind_Backtrace(note_frame, &depth);
         fflush_unlocked(stdout);

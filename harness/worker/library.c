@@ -17,6 +17,8 @@ static int note_code(struct dl_phdr_info *object, size_t size, void *context)
     for (int i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_LOAD)
             end = object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz;
+    mailbox->library_start = object->dlpi_addr;
+    mailbox->library_end = object->dlpi_addr + end;
     fault_set_code(object->dlpi_addr, object->dlpi_addr, object->dlpi_addr + end);
     return 1;
 }

@@ -9,6 +9,7 @@
  * index, a length or a terminated string. 32-bit fields come in pairs: both word sizes then agree
  * on the layout. */
 #pragma once
+#include "model/access.h"
 #include "model/fault_kind.h"
 #include "plugin/abi.h"
 #include "trace/cue.h"
@@ -61,6 +62,8 @@ struct job {
     uint32_t clocks_requests;      /* the payload pass adds up the allocator's own time */
     uint32_t peak_op;              /* of what the payload pass writes */
     uint32_t replay_kind, cue_count;
+    uint32_t access_room; /* for the accesses of an observed build, where `steps` would be */
+    uint32_t reads_from;  /* the first request whose reads are logged; NO_OP: only harm is */
     uint64_t peak_bytes, duration_ms;
     uint64_t heap_address;   /* where to map the heap; 0: anywhere */
     uint64_t heap_limit;     /* 0: all that can be reserved */
@@ -167,9 +170,15 @@ struct mailbox {
     uint64_t requests_ns;      /* see `clocks_requests` */
     uint64_t pass_ns, yardstick_ns;
     uint64_t init_heap_bytes;
+    uint64_t access_count, library_start, library_end;
     struct walk_note walk;
     struct curve_note curve;
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
-static_assert(sizeof(struct job) == 4272 && sizeof(struct fault_note) == 368, "no padding");
+static inline struct access *mailbox_accesses(struct mailbox *mailbox)
+{
+    return (struct access *)(mailbox + 1);
+}
+
+static_assert(sizeof(struct job) == 4280 && sizeof(struct fault_note) == 368, "no padding");
