@@ -67,10 +67,16 @@ const heapBytes = () => (view.op < 0 ? data.first_heap : heaps[view.op]);
 const finalBytes = () => Math.max(heaps[data.count - 1], 1);
 const showsWords = () => view.rowBytes <= WORDS_BELOW_ROW_BYTES;
 const currentStores = () => data.stores.filter((store) => store.op === view.op);
-/** A request that failed has no block. @param {number} op */
+/**
+ * A request that failed has no block.
+ * @param {number} op
+ */
 const hasBlock = (op) => op >= 0 && sizes[op] > 0 && op !== data.failed;
 
-/** Forgets the words that a payload has covered. @param {number} op */
+/**
+ * Forgets the words that a payload has covered.
+ * @param {number} op
+ */
 function cover(op) {
   for (const offset of hasBlock(op) ? words.keys() : [])
     if (offset >= offsets[op] && offset < offsets[op] + sizes[op]) words.delete(offset);
@@ -121,7 +127,10 @@ function outline(from, to, isDashed) {
   eachPiece(from, to, (x, y, width, height) => pen.strokeRect(x, y, Math.max(width, 1), height));
 }
 
-/** With its tags and padding. @param {number} op */
+/**
+ * With its tags and padding.
+ * @param {number} op
+ */
 const blockBytes = (op) =>
   Math.max(Math.ceil((sizes[op] + data.tags) / data.alignment) * data.alignment, data.least);
 
@@ -159,7 +168,10 @@ function drawBlocks() {
   return wide;
 }
 
-/** The first of the texts that fits. @param {string[]} texts @param {number} x @param {number} y @param {number} room */
+/**
+ * The first of the texts that fits.
+ * @param {string[]} texts @param {number} x @param {number} y @param {number} room
+ */
 function label(texts, x, y, room) {
   const text = texts.find((one) => pen.measureText(one).width + 4 <= room);
   if (text) pen.fillText(text, x + 3, y);
@@ -249,7 +261,10 @@ function showSource(chosen) {
   if (line) list.scrollTop = line.offsetTop - list.clientHeight / 2;
 }
 
-/** Keeps `offset` at this share of the view. @param {number} rowBytes @param {number} offset @param {number} share */
+/**
+ * Keeps `offset` at this share of the view.
+ * @param {number} rowBytes @param {number} offset @param {number} share
+ */
 function look(rowBytes, offset, share) {
   let most = LEAST_ROW_BYTES;
   while (most * ROWS < finalBytes()) most += Math.max(LEAST_ROW_BYTES, 2 ** Math.floor(Math.log2(most) - 2));

@@ -155,6 +155,18 @@ static void check_end(struct audit *audit, uint64_t block, const struct word *he
 {
     const struct image *image = audit->image;
     bool is_end_marker = header && header->value <= LAYOUT_FLAGS && block + 8 >= image->heap_end;
+    if (header && header->value > LAYOUT_FLAGS &&
+        (!audit->blocks->len || header->value < 2 * (image->heap_end - image->seen->heap_base))) {
+        uint64_t size = layout_size(audit->layout, header->value),
+                 at = block - audit->layout->header_back;
+        add(audit, (struct clue){.kind = CLUE_NO_NEXT,
+                                 block,
+                                 0,
+                                 size,
+                                 {at + size, at},
+                                 {header->writer, NO_ACCESS}});
+        return;
+    }
     if (is_end_marker || !audit->blocks->len)
         return;
     const struct tile *last = &g_array_index(audit->blocks, struct tile, audit->blocks->len - 1);

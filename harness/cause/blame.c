@@ -46,6 +46,16 @@ static struct span stores_around(const struct dossier *dossier, uint32_t index)
     return around;
 }
 
+static uint32_t first_of_call(const struct dossier *dossier, uint32_t index)
+{
+    const struct place *caller = source_frame(dossier->source, access_at(dossier, index), 1);
+    uint32_t first = dossier_span(dossier, index).first;
+    while (function_of(dossier, first) != function_of(dossier, index) ||
+           source_frame(dossier->source, access_at(dossier, first), 1) != caller)
+        first++;
+    return first;
+}
+
 static void name_around(struct dossier *dossier, uint32_t index)
 {
     if (index == NO_ACCESS)
@@ -110,6 +120,33 @@ static uint32_t nearest_store(const struct dossier *dossier, struct span request
     return nearest;
 }
 
+/* The store, by another function of this request, that gave this store's call a word to work from.
+ */
+static uint32_t find_provider(const struct dossier *dossier, struct span request, uint32_t store)
+{
+    for (uint32_t read = store; is_in(request, store) && read-- > request.first;) {
+        const struct access *word = access_at(dossier, read);
+        if (word->kind != ACCESS_READ || function_of(dossier, read) != function_of(dossier, store))
+            continue;
+        uint32_t writer = read;
+        while (writer > request.first && !(is_heap_store(dossier, writer) &&
+                                           access_at(dossier, writer)->address == word->address))
+            writer--;
+        if (is_heap_store(dossier, writer) &&
+            access_at(dossier, writer)->address == word->address &&
+            function_of(dossier, writer) != function_of(dossier, store) && word->value >> 3 &&
+            word->value < 2 * dossier->seen->heap_bytes)
+            return writer;
+    }
+    return NO_ACCESS;
+}
+
+static void name_provider(struct dossier *dossier, struct span request, uint32_t store)
+{
+    dossier_name_access(dossier, find_provider(dossier, request, store),
+                        "it wrote a size that was used for that");
+}
+
 static void blame_tags(struct dossier *dossier, const struct clue *clue, struct span request)
 {
     uint32_t newest = newest_writer(clue);
@@ -118,6 +155,7 @@ static void blame_tags(struct dossier *dossier, const struct clue *clue, struct 
     if (is_in(request, clue->writers[0]))
         dossier_name_access(dossier, clue->writers[0], "it wrote that header");
     dossier_name_access(dossier, newest, "it wrote the last of the words there");
+    name_provider(dossier, request, newest);
     if (clue->kind == CLUE_NO_NEXT || clue->kind == CLUE_BELOW_FLAG)
         dossier_name_access(dossier, nearest_store(dossier, request, clue->stale[0]),
                             "it wrote the nearest word");
@@ -147,6 +185,14 @@ static uint32_t find_unlinking(const struct dossier *dossier, struct span reques
             if (other != NO_ACCESS && function_of(dossier, other) == function_of(dossier, i))
                 last = i;
         }
+    /* The head of a list needs only one. */
+    for (uint32_t link = 0; link < count && last == NO_ACCESS; link++)
+        if (reads[link] != NO_ACCESS &&
+            g_regex_match_simple(
+                "(?i)remove|delete|unlink|detach|splice",
+                function_of(dossier, reads[link]) ? function_of(dossier, reads[link]) : "",
+                G_REGEX_RAW, 0))
+            last = reads[link];
     return last;
 }
 
@@ -199,6 +245,8 @@ static void blame_links(struct dossier *dossier, const struct clue *clue, struct
                                   : "it merges a block that a pointer still names";
         dossier_name_access(dossier, stores_around(dossier, clue->claimer).first, message);
         dossier_name_access(dossier, clue->claimer, message);
+        dossier_name_access(dossier, first_of_call(dossier, clue->claimer),
+                            "the block may have to come off its list here");
         if (!is_fresh && dossier->layout->link_count)
             dossier_name_caller(dossier, clue->claimer);
         name_around(dossier, clue->claimer);
@@ -206,6 +254,9 @@ static void blame_links(struct dossier *dossier, const struct clue *clue, struct
     if (unlinking != NO_ACCESS && (is_dead || !is_fresh)) {
         dossier_name_access(dossier, store_after(dossier, request, unlinking),
                             "it takes that block off its list, but not wholly");
+        name_above_access(dossier, store_after(dossier, request, unlinking), "\\b(if|else)\\b.*\\(",
+                          "a case may be missing a store");
+        dossier_name_access(dossier, clue->writers[0], "it set that link");
         name_branches(dossier, request, unlinking);
     }
     if (is_fresh) {
@@ -216,6 +267,19 @@ static void blame_links(struct dossier *dossier, const struct clue *clue, struct
         name_branches(dossier, request, newest);
         dossier_name_caller(dossier, newest);
     }
+}
+
+/* A block whose header changed between its two listings should have been taken off before that. */
+static void blame_listing(struct dossier *dossier, const struct clue *clue)
+{
+    if (clue->kind == CLUE_MERGED_LISTED || clue->claimer > clue->writers[1]) {
+        dossier_name_access(dossier, clue->claimer, "it merges a block that is still on its list");
+        name_above_access(dossier, clue->claimer, "\\b(if|else)\\b",
+                          "the block may have to come off its list here");
+    }
+    dossier_name_caller(dossier, clue->writers[0]);
+    dossier_name_caller(dossier, clue->writers[1]);
+    dossier_name_access(dossier, clue->writers[0], "it lists the block");
 }
 
 static void blame_unset_link(struct dossier *dossier, const struct clue *clue, struct span request)
@@ -244,6 +308,8 @@ static void blame_init(struct dossier *dossier, const struct clue *clue)
         last_own = is_own && !first_call ? place : last_own;
         first_call = first_call || is_own ? first_call : place;
     }
+    name_above(dossier, first_call ? first_call : last_own, ACCESS_IN_INIT, "\\bfor\\b",
+               "this loop may be meant to reset it");
     const struct place *places[] = {last_own, first, first_call};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         dossier_name(dossier, places[i], ACCESS_IN_INIT, "a reset may be missing near here");
@@ -273,6 +339,9 @@ void blame_clue(struct dossier *dossier, const struct clue *clue)
         blame_init(dossier, clue);
         break;
     case CLUE_TIGHT:
+        if (!is_in(request, writer))
+            dossier_name_access(dossier, blame_last_store(dossier, request, false),
+                                "it writes the heap, but not that header");
         blame_sizing(dossier, request);
         dossier_name_access(dossier, writer, "it wrote that header");
         break;
@@ -284,9 +353,14 @@ void blame_clue(struct dossier *dossier, const struct clue *clue)
     case CLUE_IN_PAYLOAD:
     case CLUE_OUTSIDE:
         dossier_name_access(dossier, writer, "it makes that store");
-        dossier_name_caller(dossier, writer);
         name_above_access(dossier, writer, SIZING, "it works out a size before that");
+        name_provider(dossier, request, writer);
+        dossier_name_caller(dossier, writer);
         name_around(dossier, writer);
+        break;
+    case CLUE_LISTED_TWICE:
+    case CLUE_MERGED_LISTED:
+        blame_listing(dossier, clue);
         break;
     case CLUE_UNSET_LINK:
         blame_unset_link(dossier, clue, request);

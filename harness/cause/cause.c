@@ -9,7 +9,7 @@
 #include "util/files.h"
 #include "util/list.h"
 
-enum { READ_REQUESTS = 4000, CHECKED_REQUESTS = 2000, HARM_REQUESTS = 30000 };
+enum { CHECKED_REQUESTS = 2000, HARM_REQUESTS = 30000 };
 
 static const struct time_limits limits = {.pass_secs = 3, .request_secs = 0.1};
 
@@ -35,7 +35,7 @@ static bool is_same_fault(const struct fault *fault, const struct observation *s
 static struct observation *observe_fault(struct subject observed, const struct fault *fault)
 {
     struct check_options options = {.limits = limits};
-    uint32_t reads_from = (uint32_t)MAX(fault->op - READ_REQUESTS, 0);
+    uint32_t reads_from = (uint32_t)MAX(fault->op - INQUEST_REQUESTS, 0);
     struct observation *seen = observation_make(observed, &options, reads_from);
     if (is_same_fault(fault, seen) || observed.plugin->checker == CHECKER_NONE ||
         fault->op > CHECKED_REQUESTS)
@@ -74,13 +74,13 @@ static const char *follow_checker(struct dossier *dossier, struct inquiry *inqui
 static const char *examine(struct dossier *dossier, struct inquiry *inquiry, struct subject subject)
 {
     g_auto(Image) image = image_new(inquiry->seen, subject.trace);
-    struct clue clue = inquest_find(&image, &inquiry->layout);
+    struct clue clue = inquest_find(&image, &inquiry->layout, inquiry->source);
     dossier->image = &image;
     uint32_t last_op = inquiry->seen->accesses[inquiry->seen->count - 1].op,
              op = clue.kind ? inquiry->seen->accesses[clue.moment].op : last_op;
     const char *cause = NULL;
-    if (dossier->fault->kind == FAULT_REALLOC_DATA && (op == last_op || !clue.has_misled) &&
-        clue.kind != CLUE_TIGHT)
+    if (dossier->fault->kind == FAULT_REALLOC_DATA &&
+        (!clue.has_misled || (op == last_op && clue.kind >= CLUE_IN_PAYLOAD)))
         cause = trail_of_realloc(dossier);
     if (!cause && clue.kind && (clue.has_misled || dossier->fault->kind != FAULT_NULL)) {
         inquiry->first_bad_op = op;

@@ -5,14 +5,16 @@
 /* Of those from one request, an earlier kind is nearer to the cause. */
 enum clue_kind {
     CLUE_NONE,
-    CLUE_OVERRUN,     /* of an array; `amount` is the index */
-    CLUE_NOT_RESET,   /* a static variable keeps what an earlier pass left */
-    CLUE_TIGHT,       /* `block`, of `amount` bytes, cannot hold its payload and tags */
-    CLUE_TINY,        /* free `block`, of `amount` bytes, cannot hold its links and tags */
-    CLUE_IN_PAYLOAD,  /* a store at `other`, in `block`, which request `amount` sized */
-    CLUE_OUTSIDE,     /* a store at `other` */
-    CLUE_FOOTER,      /* `block` has a header of `amount`, and a footer of `other` */
-    CLUE_MARKED_FREE, /* `block` is live */
+    CLUE_OVERRUN,       /* of an array; `amount` is the index */
+    CLUE_NOT_RESET,     /* a static variable keeps what an earlier pass left */
+    CLUE_TIGHT,         /* `block`, of `amount` bytes, cannot hold its payload and tags */
+    CLUE_TINY,          /* free `block`, of `amount` bytes, cannot hold its links and tags */
+    CLUE_LISTED_TWICE,  /* `block` */
+    CLUE_MERGED_LISTED, /* `block` has taken in `other` */
+    CLUE_IN_PAYLOAD,    /* a store at `other`, in `block`, which request `amount` sized */
+    CLUE_OUTSIDE,       /* a store at `other` */
+    CLUE_FOOTER,        /* `block` has a header of `amount`, and a footer of `other` */
+    CLUE_MARKED_FREE,   /* `block` is live */
 
     CLUE_COVERS_LIVE,  /* `block`, of `amount` bytes, reaches over the live block `other` */
     CLUE_NO_NEXT,      /* `block`, of `amount` bytes, leads to no header */

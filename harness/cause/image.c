@@ -11,12 +11,17 @@ static int compare_keys(const void *a, const void *b, void *unused)
 
 static uint64_t address_of(GTreeNode *node) { return node ? (uintptr_t)g_tree_node_key(node) : 0; }
 
+GTree *image_tree_new(GDestroyNotify free_value)
+{
+    return g_tree_new_full(compare_keys, NULL, NULL, free_value);
+}
+
 struct image image_new(const struct observation *seen, const struct trace *trace)
 {
     return (struct image){.seen = seen,
                           .trace = trace,
-                          .words = g_tree_new_full(compare_keys, NULL, NULL, g_free),
-                          .live = g_tree_new_full(compare_keys, NULL, NULL, NULL),
+                          .words = image_tree_new(g_free),
+                          .live = image_tree_new(NULL),
                           .slots = g_new0(struct payload, trace->slot_count)};
 }
 

@@ -28,6 +28,9 @@ struct image {
     struct payload returned; /* by the last request. The program has yet to write it */
 };
 
+/* One whose keys are addresses. */
+GTree *image_tree_new(GDestroyNotify free_value);
+
 struct image image_new(const struct observation *seen, const struct trace *trace);
 void image_clear(struct image *image);
 typedef struct image Image;

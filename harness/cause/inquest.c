@@ -1,5 +1,6 @@
 #include "cause/inquest.h"
 #include "cause/audit.h"
+#include "cause/listing.h"
 
 /* Each audit walks the heap, so a long trace has them only near its end. */
 enum { AUDITED_BLOCKS = 600000, NEAR_BYTES = 1 << 16 };
@@ -141,14 +142,23 @@ static void take_return(struct inquest *inquest)
     g_array_append_vals(g_array_set_size(inquest->open, 0), now->data, now->len);
 }
 
-struct clue inquest_find(struct image *image, const struct heap_layout *layout)
+struct clue inquest_find(struct image *image, const struct heap_layout *layout,
+                         struct source *source)
 {
     const struct observation *seen = image->seen;
     const struct access *last = &seen->accesses[seen->count - 1];
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(struct clue));
     struct inquest inquest = {image, audit_new(layout, image), open, {0}};
-    uint32_t audited = AUDITED_BLOCKS / image->trace->slot_count + 2;
+    uint32_t audited = MIN(AUDITED_BLOCKS / image->trace->slot_count + 2, INQUEST_REQUESTS);
+    struct listing listing = listing_new(layout, image, source);
     for (const struct access *access; (access = image_step(image));) {
+        bool is_audited = access->pass == last->pass && last->op - access->op <= audited;
+        if (is_audited)
+            listing_look(&listing);
+        else
+            listing.call_first = image->next;
+        if (listing.clue.kind && (access->kind == ACCESS_RETURN || access == last))
+            offer(seen, &inquest.best, listing.clue);
         if (access_is_store(access))
             audit_note_store(&inquest.audit, access);
         if (access->pass != last->pass)
@@ -157,10 +167,11 @@ struct clue inquest_find(struct image *image, const struct heap_layout *layout)
             take_store(&inquest, access);
         else if (access->kind == ACCESS_READ)
             take_read(&inquest, access);
-        else if (access->kind == ACCESS_RETURN && last->op - access->op <= audited)
+        else if (access->kind == ACCESS_RETURN && is_audited)
             take_return(&inquest);
     }
     audit_clear(&inquest.audit);
+    listing_clear(&listing);
     struct clue harm = inquest_find_harm(seen);
     if (harm.kind && (seen->accesses[harm.moment].pass == last->pass || !inquest.best.kind))
         offer(seen, &inquest.best, harm);

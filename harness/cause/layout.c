@@ -31,11 +31,11 @@ static struct trace *lesson_trace(void)
     return trace;
 }
 
-static void attend(struct lesson *lesson, const struct observation *seen)
+static void attend(struct lesson *lesson, const struct observation *seen, uint32_t requests)
 {
     for (uint32_t i = 0; i < seen->count && seen->accesses[i].pass == 1; i++) {
         const struct access *access = &seen->accesses[i];
-        if (access->kind != ACCESS_RETURN || access->op == ACCESS_IN_INIT)
+        if (access->kind != ACCESS_RETURN || access->op >= requests)
             continue;
         while (lesson->holed.next <= i)
             image_step(&lesson->holed);
@@ -216,24 +216,82 @@ static bool learn_used_flag(const struct lesson *lesson, struct heap_layout *lay
     return layout->used_bit;
 }
 
-struct heap_layout layout_learn(struct subject subject, struct time_limits limits)
+/* A header that is odd, and a little larger than the request, is the usual kind. */
+static bool guess_header(const struct lesson *lesson, struct heap_layout *layout)
 {
-    g_autoptr(Trace) trace = lesson_trace();
-    subject.trace = trace;
-    g_autoptr(Observation) seen =
-        observation_make(subject, &(struct check_options){.limits = limits}, trace->op_count);
+    for (uint32_t back = WORD_BYTES; back <= 2 * WORD_BYTES && lesson->blocks[0]; back *= 2) {
+        uint32_t tag = value_at(&lesson->full, lesson->blocks[0] - back);
+        *layout = (struct heap_layout){.header_back = back};
+        if (tag & 1 && tag > sizes[0] && tag < sizes[0] + 2 * MAX_HEADER_BYTES)
+            return true;
+    }
+    return false;
+}
+
+/* The fields of a block that are written around the store at `index`. */
+static void take_fields(const struct observation *seen, uint32_t index, uint64_t block,
+                        struct heap_layout *layout)
+{
+    enum { NEAR = 12 };
+    layout->link_count = 0;
+    for (uint32_t field = 0; field <= LAST_FIELD / 2 && layout->link_count < LAYOUT_MAX_LINKS;
+         field += WORD_BYTES)
+        for (uint32_t i = MAX(index, NEAR) - NEAR; i < MIN(index + NEAR, seen->count); i++)
+            if (seen->accesses[i].kind == ACCESS_WRITE &&
+                seen->accesses[i].address == block + field) {
+                layout->links[layout->link_count++] = field;
+                break;
+            }
+}
+
+/* Where the bug spoils the frees, the first block that is put on a list shows the links. */
+static void guess_links(const struct lesson *lesson, struct heap_layout *layout)
+{
+    const struct observation *seen = lesson->full.seen;
+    for (uint32_t i = 0; i < lesson->full.next && layout->link_count < LAYOUT_MAX_LINKS; i++) {
+        uint64_t named = seen->accesses[i].value,
+                 above = (lesson->blocks[0] - named) % (2 * (uint64_t)layout->header_back);
+        if (seen->accesses[i].kind != ACCESS_WRITE || named - seen->heap_base >= seen->heap_bytes ||
+            named + above < seen->heap_base + layout->first_block)
+            continue;
+        layout->links_are_offsets = false;
+        layout->link_bias = -(uint32_t)above;
+        layout->largest_linked = UINT64_MAX;
+        take_fields(seen, i, named + above, layout);
+    }
+    if (layout->link_count < LAYOUT_MAX_LINKS)
+        layout->link_count = layout->link_bias = layout->links_are_offsets = 0;
+}
+
+static struct heap_layout learn(const struct observation *seen, const struct trace *trace,
+                                uint32_t requests)
+{
     struct lesson lesson = {.full = image_new(seen, trace), .holed = image_new(seen, trace)};
     struct heap_layout layout = {0};
-    attend(&lesson, seen);
-    if (learn_headers(&lesson, &layout) && learn_used_flag(&lesson, &layout)) {
+    attend(&lesson, seen, requests);
+    if ((requests == 1 ? guess_header : learn_headers)(&lesson, &layout) &&
+        learn_used_flag(&lesson, &layout)) {
         layout.below_bit = changed_flag(&lesson, &layout, true, &layout.below_value);
         learn_first_block(&lesson, &layout);
         learn_footers(&lesson, &layout);
         learn_links(&lesson, &layout);
+        if (!layout.link_count)
+            guess_links(&lesson, &layout);
     } else {
         layout = (struct heap_layout){0};
     }
     image_clear(&lesson.full);
     image_clear(&lesson.holed);
     return layout;
+}
+
+/* A bug may spoil all of the lesson but its first request. */
+struct heap_layout layout_learn(struct subject subject, struct time_limits limits)
+{
+    g_autoptr(Trace) trace = lesson_trace();
+    subject.trace = trace;
+    g_autoptr(Observation) seen =
+        observation_make(subject, &(struct check_options){.limits = limits}, trace->op_count);
+    struct heap_layout layout = learn(seen, trace, trace->op_count);
+    return layout.header_back ? layout : learn(seen, trace, 1);
 }

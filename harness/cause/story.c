@@ -65,6 +65,14 @@ static const char *tell_links(const struct dossier *dossier, const struct clue *
                               const struct telling *parts, uint32_t op)
 {
     const char *block = parts->block, *other = parts->other, *by = parts->by[0];
+    if (clue->kind == CLUE_LISTED_TWICE)
+        return text_format(
+            "The free block at %s is put on a list (%s),\n  but it is on one already (%s).", block,
+            by, parts->by[1]);
+    if (clue->kind == CLUE_MERGED_LISTED)
+        return text_format(
+            "The free block at %s takes in the one at %s (%s),\n  which is still on its list.",
+            block, other, dossier_writer(dossier, clue->claimer, op));
     if (clue->kind == CLUE_SELF_LINK)
         return text_format("The free block at %s links to itself (%s).", block, by);
     if (clue->kind == CLUE_UNSET_LINK)
@@ -117,8 +125,10 @@ const char *story_of_clue(const struct dossier *dossier, const struct clue *clue
                                                     : dossier_writer(dossier, clue->writers[i], op);
     if (is_harm(clue))
         return text_format("  %s", tell_harm(dossier, clue, &parts));
-    return text_format("  %s", clue->kind >= CLUE_DEAD_LINK ? tell_links(dossier, clue, &parts, op)
-                                                            : tell_tags(dossier, clue, &parts));
+    bool is_of_list = clue->kind >= CLUE_DEAD_LINK || clue->kind == CLUE_LISTED_TWICE ||
+                      clue->kind == CLUE_MERGED_LISTED;
+    return text_format("  %s", is_of_list ? tell_links(dossier, clue, &parts, op)
+                                          : tell_tags(dossier, clue, &parts));
 }
 
 const char *story_of_cause(const struct dossier *dossier, const struct clue *clue)

@@ -2,6 +2,7 @@
 #include "cause/blame.h"
 #include "util/text.h"
 #include <inttypes.h>
+#include <string.h>
 
 #define GUESS "\n  No rule was seen to break before that, so the suspects are a guess."
 
@@ -38,6 +39,8 @@ const char *trail_of_realloc(struct dossier *dossier)
             stray = i;
         }
     }
+    bool is_uncopied = copy == NO_ACCESS && accesses[request.end].address != old.address;
+    stray = is_uncopied ? NO_ACCESS : stray;
     dossier_name_access(dossier, stray, "it writes over bytes that realloc must keep");
     if (stray != NO_ACCESS)
         dossier_name_caller(dossier, stray);
@@ -47,12 +50,13 @@ const char *trail_of_realloc(struct dossier *dossier)
                            dossier_address(dossier, accesses[stray].address),
                            dossier_writer(dossier, stray, op), text_counted(kept, "byte"));
     if (copy == NO_ACCESS) {
-        const struct place *last =
-            request.end > request.first
-                ? source_outermost(dossier->source, &accesses[request.end - 1])
-                : NULL;
-        dossier_name(dossier, last, op, "it is the last line to touch the heap");
-        return "The block moves, but no memcpy or memmove brings its payload along.";
+        for (uint32_t i = request.end; i-- > request.first;) {
+            const struct place *last = source_outermost(dossier->source, &accesses[i]);
+            if (last && strstr(last->function, "realloc"))
+                dossier_name(dossier, last, op, "a copy may be missing near here");
+        }
+        return is_uncopied ? "The block moves, but no memcpy or memmove brings its payload along."
+                           : NULL;
     }
     struct place length = {0};
     const struct place *at = source_frame(dossier->source, &accesses[copy], 0);
@@ -93,6 +97,17 @@ static uint32_t first_blind_read(const struct dossier *dossier, struct span span
     return NO_ACCESS;
 }
 
+static uint32_t last_size_store(const struct dossier *dossier, uint32_t before)
+{
+    const struct observation *seen = dossier->seen;
+    for (const struct access *at = seen->accesses + before;
+         dossier->layout->header_back && at-- > seen->accesses;)
+        if (at->kind == ACCESS_WRITE && at->value > LAYOUT_FLAGS && at->value < seen->heap_bytes &&
+            at->address - seen->heap_base < seen->heap_bytes)
+            return (uint32_t)(at - seen->accesses);
+    return NO_ACCESS;
+}
+
 static const char *follow_blind_read(struct dossier *dossier, uint32_t read)
 {
     const struct image *image = dossier->image;
@@ -102,6 +117,8 @@ static const char *follow_blind_read(struct dossier *dossier, uint32_t read)
     uint64_t nearest = access->address - below <= above - access->address ? below : above;
     dossier_name_access(dossier, image_writer(image, nearest),
                         "it wrote the word next to that one");
+    dossier_name_access(dossier, last_size_store(dossier, read),
+                        "it wrote the last tag before that");
     dossier_name_access(dossier, read, "it reads that word");
     dossier_name_caller(dossier, read);
     return text_format("The failing request reads the word at %s (%s),\n  which the allocator has "

@@ -65,12 +65,20 @@ static void begin_trace(const struct rounds *rounds, struct runner *runner, unsi
     charge(runner, stint_since(runner, start));
 }
 
+/* Whether this trace has too small a share of the time to move a grade. */
+static bool is_negligible(const struct run *run, const struct runner *runner)
+{
+    return run->timing.purpose == FOR_GRADES && run->results->scoring.mean == MEAN_TOTAL &&
+           (double)runner->cell->pass_ns < runner->round_ns / 40;
+}
+
 /* A short turn waits for a quiet core, and is taken again if it ends on a shared one. A long one
  * would seldom be quiet from end to end. */
 static struct turn take_quiet_turn(struct rounds *rounds, struct runner *runner)
 {
     struct core *core = &rounds->core;
-    bool is_choosy = runner->needs_precision && runner->cell->pass_ns < TIMER_WARM_UP_BELOW_NS;
+    bool is_choosy = runner->needs_precision && runner->cell->pass_ns < TIMER_WARM_UP_BELOW_NS &&
+                     !is_negligible(rounds->run, runner);
     double patience_ns = core->patience_ns;
     for (;;) {
         bool began_quiet = is_choosy && core_find_quiet(core);
