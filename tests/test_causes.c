@@ -23,7 +23,7 @@ static const struct bug {
     {"back link", DROP, "does not link back"},
     {"bypass", DROP, "still leads to"},
     {"absorb", DROP, "still on its list"},
-    {"take", DROP, "still leads to"},
+    {"take", DROP, "is marked as used"},
     {"once", "/i.*;/& &/", "it is on one already"},
     {"remainder", "/LEAST/16/", "cannot hold a free block's tags and links"},
     {"room", "/ + 8 / /", "cannot hold its tags and a payload"},

@@ -228,6 +228,17 @@ static void name_branches(struct dossier *dossier, struct span request, uint32_t
             dossier_name_access(dossier, i, "it ran while the list was changed");
 }
 
+static void blame_taking_over(struct dossier *dossier, uint32_t claimer)
+{
+    const char *message = dossier->layout->link_count
+                              ? "it takes over a block that was not taken off its list"
+                              : "it merges a block that a pointer still names";
+    dossier_name_access(dossier, stores_around(dossier, claimer).first, message);
+    dossier_name_access(dossier, claimer, message);
+    dossier_name_access(dossier, first_of_call(dossier, claimer),
+                        "the block may have to come off its list here");
+}
+
 static void blame_links(struct dossier *dossier, const struct clue *clue, struct span request)
 {
     uint32_t newest = newest_writer(clue),
@@ -240,13 +251,7 @@ static void blame_links(struct dossier *dossier, const struct clue *clue, struct
         dossier_name_caller(dossier, repeat);
     }
     if (unlinking == NO_ACCESS && (is_dead || clue->was_free) && is_in(request, clue->claimer)) {
-        const char *message = dossier->layout->link_count
-                                  ? "it takes over a block that was not taken off its list"
-                                  : "it merges a block that a pointer still names";
-        dossier_name_access(dossier, stores_around(dossier, clue->claimer).first, message);
-        dossier_name_access(dossier, clue->claimer, message);
-        dossier_name_access(dossier, first_of_call(dossier, clue->claimer),
-                            "the block may have to come off its list here");
+        blame_taking_over(dossier, clue->claimer);
         if (!is_fresh && dossier->layout->link_count)
             dossier_name_caller(dossier, clue->claimer);
         name_around(dossier, clue->claimer);
@@ -357,6 +362,10 @@ void blame_clue(struct dossier *dossier, const struct clue *clue)
         name_provider(dossier, request, writer);
         dossier_name_caller(dossier, writer);
         name_around(dossier, writer);
+        break;
+    case CLUE_USED_LISTED:
+        blame_taking_over(dossier, writer);
+        dossier_name_caller(dossier, writer);
         break;
     case CLUE_LISTED_TWICE:
     case CLUE_MERGED_LISTED:

@@ -98,6 +98,21 @@ static const char *examine(struct dossier *dossier, struct inquiry *inquiry, str
     return cause;
 }
 
+/* What a stray store hits depends on the build, but the store is a bug in any. */
+static const char *blame_harm(struct dossier *dossier, struct subject observed)
+{
+    struct clue clue = inquest_find_harm(dossier->seen);
+    if (!clue.kind || (int32_t)dossier->seen->accesses[clue.moment].op > dossier->fault->op)
+        return NULL;
+    g_auto(Image) image = image_new(dossier->seen, observed.trace);
+    g_autoptr(Source) source = source_new(observed.plugin, dossier->seen);
+    struct dossier local = *dossier;
+    local.image = &image;
+    local.source = source;
+    blame_clue(&local, &clue);
+    return story_of_cause(&local, &clue);
+}
+
 static bool has_cause_to_find(const struct fault *fault)
 {
     return fault->kind != FAULT_BUILD && fault->kind != FAULT_TIMEOUT &&
@@ -127,6 +142,7 @@ struct inquiry cause_find(struct subject subject, struct fault *fault)
         dossier.source = inquiry.source = source_new(inquiry.observed, inquiry.seen);
         cause = examine(&dossier, &inquiry, subject);
     } else {
+        cause = blame_harm(&dossier, observed);
         g_clear_pointer(&inquiry.seen, observation_free);
     }
     fault->cause = g_strdup(cause ? cause : warnings_blame(&dossier, WARNINGS_ALL));

@@ -9,6 +9,7 @@ enum clue_kind {
     CLUE_NOT_RESET,     /* a static variable keeps what an earlier pass left */
     CLUE_TIGHT,         /* `block`, of `amount` bytes, cannot hold its payload and tags */
     CLUE_TINY,          /* free `block`, of `amount` bytes, cannot hold its links and tags */
+    CLUE_USED_LISTED,   /* `block` was handed out, and stayed on its list */
     CLUE_LISTED_TWICE,  /* `block` */
     CLUE_MERGED_LISTED, /* `block` has taken in `other` */
     CLUE_IN_PAYLOAD,    /* a store at `other`, in `block`, which request `amount` sized */

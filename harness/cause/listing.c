@@ -46,13 +46,30 @@ static void note(struct listing *listing, struct clue clue)
         listing->clue = clue;
 }
 
+/* The first store after `since` that marks the block as used; or NO_ACCESS. */
+static uint32_t find_handing_out(const struct listing *listing, uint64_t block, uint32_t since)
+{
+    for (uint32_t i = since; i < listing->call_first; i++) {
+        const struct access *store = access_at(listing, i);
+        if (store->kind == ACCESS_WRITE && store->address == block - listing->layout->header_back &&
+            layout_is_used(listing->layout, (uint32_t)store->value))
+            return i;
+    }
+    return NO_ACCESS;
+}
+
 static void enlist(struct listing *listing, uint64_t block, uint32_t store)
 {
     const struct word *header = image_word(listing->image, block - listing->layout->header_back);
     uint32_t earlier = GPOINTER_TO_UINT(g_tree_lookup(listing->members, KEY(block)));
     GTreeNode *above = g_tree_upper_bound(listing->members, KEY(block));
     uint64_t next = above ? (uintptr_t)g_tree_node_key(above) : UINT64_MAX;
-    if (header && earlier)
+    uint32_t use = earlier ? find_handing_out(listing, block, earlier) : NO_ACCESS;
+    if (use != NO_ACCESS)
+        note(listing,
+             (struct clue){
+                 .kind = CLUE_USED_LISTED, block, block, .writers = {use, earlier - 1}, use});
+    else if (header && earlier)
         note(listing, (struct clue){.kind = CLUE_LISTED_TWICE,
                                     block,
                                     block,

@@ -65,6 +65,10 @@ static const char *tell_links(const struct dossier *dossier, const struct clue *
                               const struct telling *parts, uint32_t op)
 {
     const char *block = parts->block, *other = parts->other, *by = parts->by[0];
+    if (clue->kind == CLUE_USED_LISTED)
+        return text_format(
+            "The block at %s is marked as used (%s),\n  but it is still on its list (%s).", block,
+            by, parts->by[1]);
     if (clue->kind == CLUE_LISTED_TWICE)
         return text_format(
             "The free block at %s is put on a list (%s),\n  but it is on one already (%s).", block,
@@ -125,8 +129,8 @@ const char *story_of_clue(const struct dossier *dossier, const struct clue *clue
                                                     : dossier_writer(dossier, clue->writers[i], op);
     if (is_harm(clue))
         return text_format("  %s", tell_harm(dossier, clue, &parts));
-    bool is_of_list = clue->kind >= CLUE_DEAD_LINK || clue->kind == CLUE_LISTED_TWICE ||
-                      clue->kind == CLUE_MERGED_LISTED;
+    bool is_of_list = clue->kind >= CLUE_DEAD_LINK || clue->kind == CLUE_USED_LISTED ||
+                      clue->kind == CLUE_LISTED_TWICE || clue->kind == CLUE_MERGED_LISTED;
     return text_format("  %s", is_of_list ? tell_links(dossier, clue, &parts, op)
                                           : tell_tags(dossier, clue, &parts));
 }
@@ -134,14 +138,14 @@ const char *story_of_clue(const struct dossier *dossier, const struct clue *clue
 const char *story_of_cause(const struct dossier *dossier, const struct clue *clue)
 {
     const struct access *accesses = dossier->seen->accesses;
-    uint32_t op = accesses[clue->moment].op, distance = accesses[dossier->seen->count - 1].op - op;
+    uint32_t op = accesses[clue->moment].op, distance = (uint32_t)dossier->fault->op - op;
     const char *certainty =
         is_harm(clue) ? "That much was seen; the bug may lie a little earlier."
         : clue->has_misled
             ? "This is the likely cause: it breaks a rule that the allocator keeps elsewhere."
             : "This is only a possible cause: nothing had read those words yet.";
     return text_format("The heap first goes wrong in %s%s.\n%s\n  %s", dossier_request(dossier, op),
-                       distance && accesses[clue->moment].pass == dossier->image->pass
+                       (int32_t)distance > 0 && accesses[clue->moment].pass == dossier->image->pass
                            ? text_format(", %s before the fault", text_counted(distance, "request"))
                            : "",
                        story_of_clue(dossier, clue), certainty);
