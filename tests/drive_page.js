@@ -7,14 +7,15 @@
     const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     return new Uint32Array(image.data.buffer).filter((pixel) => pixel === colour).length;
   };
-  const notes = [];
+  const notes = [], pen = document.getElementById("heap").getContext("2d");
   for (const key of ["", ...decodeURIComponent(location.hash.slice(1)).split(",")]) {
     const start = key ? performance.now() : 0;
     document.dispatchEvent(new KeyboardEvent("keydown", {key}));
-    const chosen = document.querySelector(".chosen");
+    pen.getImageData(0, 0, 1, 1); // waits until the drawing is done
+    const ms = performance.now() - start, chosen = document.querySelector(".chosen");
     notes.push({
       payload: countColour(document.getElementById("heap"), 0xffb27200),
-      ms: performance.now() - start,
+      ms,
       status: text("status"),
       range: text("range"),
       title: text("title"),

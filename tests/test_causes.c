@@ -31,6 +31,8 @@ static const struct bug {
     {"reset", DROP, "After a second mm_init"},
     {"copy", "/kept :/kept - 4 :/", "realloc must keep"},
     {"end", "/HEADER/WORD/", "past the end of the heap"},
+    {"keep", "/;/; if (bytes <= SIZE(block) \\&\\& bytes > kept) return block;/",
+     "cannot hold its tags"},
 };
 
 TEST(a_suspect_lies_beside_each_kind_of_bug)
@@ -40,7 +42,7 @@ TEST(a_suspect_lies_beside_each_kind_of_bug)
         const char *line = text_copy(plant(bug->name, bug->edit));
         run(1, "bench check mm.c -f t.rep -o small.rep");
         assert_stdout_has(bug->words);
-        run(1, "bench mm.c -f small.rep --bits 64 --check-only --json");
+        run(1, "bench mm.c -f small.rep --bits 64 --json");
         assert_jq(text_format(FAULT ".suspects | length <= 3 and any(.source[5:] | tonumber - %s "
                                     "| fabs <= 2)",
                               line),

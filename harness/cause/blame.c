@@ -302,6 +302,7 @@ static void blame_unset_link(struct dossier *dossier, const struct clue *clue, s
 static void blame_init(struct dossier *dossier, const struct clue *clue)
 {
     uint32_t index = clue->moment;
+    name_above_access(dossier, index, "^\\s+static\\b", "mm_init cannot reset this variable");
     while (index && access_at(dossier, index)->op != ACCESS_IN_INIT)
         index--;
     struct span init = dossier_span(dossier, index);
@@ -318,6 +319,20 @@ static void blame_init(struct dossier *dossier, const struct clue *clue)
     const struct place *places[] = {last_own, first, first_call};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         dossier_name(dossier, places[i], ACCESS_IN_INIT, "a reset may be missing near here");
+}
+
+/* A realloc left the block as it was. */
+static void blame_unchanged_block(struct dossier *dossier, struct span request)
+{
+    dossier_name_access(dossier, blame_last_store(dossier, request, false),
+                        "it writes the heap, but not that header");
+    const struct access *last =
+        request.end > request.first ? access_at(dossier, request.end - 1) : NULL;
+    const struct place *place = last ? source_outermost(dossier->source, last) : NULL;
+    struct place test = place ? source_search_down(dossier->source, place, "\\bif\\b.*(?i)size")
+                              : (struct place){0};
+    dossier_name(dossier, &test, last ? last->op : 0, "it may take the block to be large enough");
+    dossier_name(dossier, place, last ? last->op : 0, "it is the last line to look at the block");
 }
 
 static void blame_overrun(struct dossier *dossier, const struct clue *clue)
@@ -345,8 +360,7 @@ void blame_clue(struct dossier *dossier, const struct clue *clue)
         break;
     case CLUE_TIGHT:
         if (!is_in(request, writer))
-            dossier_name_access(dossier, blame_last_store(dossier, request, false),
-                                "it writes the heap, but not that header");
+            blame_unchanged_block(dossier, request);
         blame_sizing(dossier, request);
         dossier_name_access(dossier, writer, "it wrote that header");
         break;

@@ -98,19 +98,41 @@ static const char *examine(struct dossier *dossier, struct inquiry *inquiry, str
     return cause;
 }
 
-/* What a stray store hits depends on the build, but the store is a bug in any. */
-static const char *blame_harm(struct dossier *dossier, struct subject observed)
+/* For an observed build that does not fail. What a stray store hits depends on the build, but the
+ * store is a bug in any; and only a timed pass, which has no command for gdb, may trip over what
+ * was not reset. */
+static const char *examine_harm(struct dossier *dossier, const struct trace *trace)
 {
-    struct clue clue = inquest_find_harm(dossier->seen);
-    if (!clue.kind || (int32_t)dossier->seen->accesses[clue.moment].op > dossier->fault->op)
+    g_auto(Image) image = image_new(dossier->seen, trace);
+    struct clue clue = dossier->fault->debug
+                           ? inquest_find_harm(dossier->seen)
+                           : inquest_find(&image, dossier->layout, dossier->source);
+    if (clue.kind != CLUE_OVERRUN && clue.kind != CLUE_OUTSIDE && clue.kind != CLUE_NOT_RESET)
         return NULL;
-    g_auto(Image) image = image_new(dossier->seen, observed.trace);
-    g_autoptr(Source) source = source_new(observed.plugin, dossier->seen);
-    struct dossier local = *dossier;
-    local.image = &image;
-    local.source = source;
-    blame_clue(&local, &clue);
-    return story_of_cause(&local, &clue);
+    struct dossier whole = *dossier;
+    whole.image = &image;
+    blame_clue(&whole, &clue);
+    return story_of_cause(&whole, &clue);
+}
+
+/* A damaged heap gives way at another place in another build. */
+static const char *examine_other_fault(struct dossier *dossier, struct inquiry *inquiry,
+                                       struct subject observed)
+{
+    const char *cause = warnings_blame(dossier, WARNINGS_GRAVE);
+    if (cause)
+        return cause;
+    struct dossier other = *dossier;
+    other.fault = inquiry->seen->fault;
+    cause = examine(&other, inquiry, observed);
+    while (other.fault->suspects->len)
+        list_add(dossier->fault->suspects, g_ptr_array_steal_index(other.fault->suspects, 0));
+    return cause
+               ? text_format("Built with -O0 it fails in %s instead, probably of the same bug.\n%s",
+                             other.fault->op < 0 ? "mm_init"
+                                                 : text_format("request %d", (int)other.fault->op),
+                             cause)
+               : NULL;
 }
 
 static bool has_cause_to_find(const struct fault *fault)
@@ -137,12 +159,16 @@ struct inquiry cause_find(struct subject subject, struct fault *fault)
                               .file = path_base(subject.plugin->source),
                               .warnings = warnings ? warnings : ""};
     const char *cause = NULL;
-    if (is_same_fault(fault, inquiry.seen)) {
+    bool is_same = is_same_fault(fault, inquiry.seen);
+    if (inquiry.seen->count && (is_same || !inquiry.seen->is_cut_short)) {
         inquiry.layout = layout_learn(observed, limits);
         dossier.source = inquiry.source = source_new(inquiry.observed, inquiry.seen);
-        cause = examine(&dossier, &inquiry, subject);
-    } else {
-        cause = blame_harm(&dossier, observed);
+        cause = is_same               ? examine(&dossier, &inquiry, subject)
+                : inquiry.seen->fault ? examine_other_fault(&dossier, &inquiry, observed)
+                                      : examine_harm(&dossier, subject.trace);
+    }
+    if (!is_same) {
+        g_clear_pointer(&inquiry.source, source_free);
         g_clear_pointer(&inquiry.seen, observation_free);
     }
     fault->cause = g_strdup(cause ? cause : warnings_blame(&dossier, WARNINGS_ALL));

@@ -106,6 +106,7 @@ static bool take_insertion(struct listing *listing)
             layout_follow(layout, listing->image->seen->heap_base, (uint32_t)store->value);
         if (store->kind == ACCESS_WRITE && store->value &&
             block >= listing->image->seen->heap_base + layout->first_block &&
+            !address_is_static(listing->image->seen, block) &&
             links_touched(listing, block, ACCESS_WRITE) == 3 && !reads_member(listing, block)) {
             enlist(listing, block, i);
             return true;

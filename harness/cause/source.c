@@ -95,6 +95,19 @@ struct place source_search_up(struct source *source, const struct place *from, c
     return found;
 }
 
+struct place source_search_down(struct source *source, const struct place *from,
+                                const char *pattern)
+{
+    char **lines = source_lines(source, from);
+    struct place found = *from;
+    for (guint count = g_strv_length(lines); found.line <= count && *lines[found.line - 1] != '}';
+         found.line++)
+        if (matches(pattern, lines[found.line - 1]))
+            return found;
+    found.line = 0;
+    return found;
+}
+
 /* A function of so few statements leaves the decisions to its caller. */
 static bool is_accessor(struct source *source, const struct place *place)
 {
@@ -106,8 +119,8 @@ static bool is_accessor(struct source *source, const struct place *place)
     while (first > 0 && !is_heading(lines[first - 1], place->function))
         first--;
     for (guint i = first ? first - 1 : count; i < count && *lines[i] != '}'; i++) {
-        statements +=
-            matches("^(?!\\s*\\w*(assert|dbg_|printf))[^/]*(;|\\b(for|while)\\b)", lines[i]);
+        statements += matches("^(?!\\s*\\w*(assert|dbg_|printf|return;))[^/]*(;|\\b(for|while)\\b)",
+                              lines[i]);
         if (i == first - 1 && matches("\\}\\s*$", lines[i]))
             break;
     }

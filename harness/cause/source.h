@@ -29,3 +29,7 @@ char **source_lines(struct source *source, const struct place *place);
  * does.
  */
 struct place source_search_up(struct source *source, const struct place *from, const char *pattern);
+
+/* The same, from that line on down. */
+struct place source_search_down(struct source *source, const struct place *from,
+                                const char *pattern);

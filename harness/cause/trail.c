@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { LINK_BYTES = 16 }; /* at the start of a free block */
+
 #define GUESS "\n  No rule was seen to break before that, so the suspects are a guess."
 
 /* Where the block was before the request. */
@@ -115,6 +117,10 @@ static const char *follow_blind_read(struct dossier *dossier, uint32_t read)
     uint64_t below = image_word_below(image, access->address),
              above = image_word_above(image, access->address);
     uint64_t nearest = access->address - below <= above - access->address ? below : above;
+    const struct place *entry = source_outermost(dossier->source, access);
+    if (entry && strstr(entry->function, "realloc") && access->op != ACCESS_IN_INIT &&
+        access->address - image->slots[image->trace->ops[access->op].slot].address < LINK_BYTES)
+        dossier_name(dossier, entry, access->op, "it may treat a live block as a free one");
     dossier_name_access(dossier, image_writer(image, nearest),
                         "it wrote the word next to that one");
     dossier_name_access(dossier, last_size_store(dossier, read),
@@ -148,6 +154,7 @@ const char *trail_of_reads(struct dossier *dossier)
         read != dossier->seen->count - 1 && last->kind != ACCESS_RETURN) {
         dossier_name_access(dossier, dossier->seen->count - 1,
                             "it is the last line to reach memory");
+
         cause = text_format("The failing request last reaches for %s (%s).",
                             dossier_address(dossier, last->address),
                             dossier_writer(dossier, dossier->seen->count - 1, last->op));
@@ -156,10 +163,12 @@ const char *trail_of_reads(struct dossier *dossier)
         cause = follow_blind_read(dossier, blind);
     } else if (read != NO_ACCESS) {
         uint32_t writer = image_writer(dossier->image, accesses[read].address);
-        dossier_name_access(dossier, writer, "it wrote that word");
-        dossier_name_access(dossier, read, "it reads that word");
+        dossier_name_access(dossier, writer, "it wrote the last word that was read");
+        dossier_name_access(dossier, read, "it makes the last read that works");
         dossier_name_caller(dossier, read);
-        cause = text_format("The last word that the failing request read is %s (%s).\n  %s",
+        cause = cause ? cause
+                      : text_format(
+                            "The last word that the failing request read is %s (%s).\n  %s",
                             dossier_address(dossier, accesses[read].address),
                             dossier_writer(dossier, read, accesses[read].op),
                             writer == NO_ACCESS

@@ -35,7 +35,7 @@ static const char *const purpose_flags[][10] = {
     [FOR_SCORE] = {"-w"},
     [FOR_DEBUGGER] = {"-w", "-O0", "-g3"},
     [FOR_OBSERVING] = {"-Wall", "-O0", "-Wp,-fsanitize=thread", "-Wp,-fsanitize=bounds",
-                       "-fno-builtin", COPIES_WRAPPED},
+                       "-finstrument-functions", "-fno-builtin", COPIES_WRAPPED},
     [FOR_COUNTING] = {"-w", "-fsanitize-coverage=trace-pc", "-fno-plt", COPIES_WRAPPED},
 };
 

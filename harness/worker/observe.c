@@ -118,7 +118,7 @@ void observe_return(const void *payload)
     append(access);
 }
 
-/* What -fsanitize=thread and -fsanitize=bounds make the compiler call. */
+/* What -fsanitize=thread, -fsanitize=bounds and -finstrument-functions make the compiler call. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define SITE __builtin_return_address(0)
 #define HOOKS(name, bytes)                                                                         \
@@ -137,9 +137,12 @@ EXPORT void __tsan_write_range(void *at, size_t bytes)
 }
 EXPORT void __tsan_func_entry(void *caller) { callers[depth++ % MAX_DEPTH] = caller; }
 
-EXPORT void __tsan_func_exit(void)
+EXPORT void __tsan_func_exit(void) { depth--; }
+
+/* Unlike those two, this comes from functions that touch no memory too. */
+EXPORT void __cyg_profile_func_exit(void *function, void *caller)
 {
-    depth--;
+    (void)function, (void)caller;
     last_left = SITE;
 }
 
