@@ -145,7 +145,9 @@ TEST(a_grade_gets_the_rounds_that_its_index_needs)
     assert_int_equal(
         count_rounds(grading, (struct standing){.is_valid = true, .doubt_points = 1.5}, 1), 30);
     assert_int_equal(
-        count_rounds(grading, (struct standing){.is_valid = true, .doubt_points = 0.5}, 1), 6);
+        count_rounds(grading, (struct standing){.is_valid = true, .doubt_points = 0.5}, 0.1), 6);
+    assert_int_equal(
+        count_rounds(grading, (struct standing){.is_valid = true, .doubt_points = 0.5}, 1), 4);
     assert_int_equal(count_rounds(grading, (struct standing){.is_valid = true}, 1), 3);
     assert_int_equal(
         count_rounds(grading,

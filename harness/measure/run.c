@@ -89,7 +89,7 @@ struct checks {
     const struct run *run;
     struct cell **order;
     size_t count;
-    atomic_size_t done;
+    atomic_size_t begun, done;
 };
 
 /* A cold pass may hold many times its live bytes, but so has the program. */
@@ -103,12 +103,12 @@ static bool is_large(struct subject subject)
     return bytes > machine_available_bytes() / 4 / parallel_cores();
 }
 
-static void check_cell(size_t index, void *context)
+static void check_cell(struct checks *checks, struct cell *cell, struct child **kept)
 {
-    struct checks *checks = context;
-    struct cell *cell = checks->order[index];
+    TEXT_SCOPE;
     const struct plugin *plugin = cell->subject.plugin;
     struct check_options options = checks->run->checks;
+    options.kept = kept;
     options.output_cap = OUTPUT_BYTES / checks->run->traces;
     options.clocks_requests = checks->run->timing.extent != TIME_NOTHING &&
                               plugin->interface->has_simulated_heap && !plugin->item;
@@ -122,15 +122,30 @@ static void check_cell(size_t index, void *context)
     progress_show("checking", ++checks->done, checks->count);
 }
 
+/* A sandbox has to end before the thread that started it. */
+static void take_cells(size_t seat, void *context)
+{
+    (void)seat;
+    struct checks *checks = context;
+    struct child *kept = NULL;
+    for (size_t index; (index = checks->begun++) < checks->count;)
+        check_cell(checks, checks->order[index], &kept);
+    replay_release(kept);
+}
+
 /* Checking a request takes as long as writing and reading a few thousand bytes of payload. */
 static double effort_for(const struct cell *cell)
 {
     return cell->subject.trace->op_count + cell->subject.trace->requested_bytes / 4096;
 }
 
-static int longest_first(const void *a, const void *b)
+/* The longest go first; but a submission's go together, to share sandboxes. */
+static int compare_cells(const void *a, const void *b)
 {
-    double x = effort_for(*(struct cell *const *)a), y = effort_for(*(struct cell *const *)b);
+    const struct cell *one = *(struct cell *const *)a, *other = *(struct cell *const *)b;
+    if (one->subject.plugin != other->subject.plugin && one->subject.plugin->trust != TRUST_FULL)
+        return one < other ? -1 : 1;
+    double x = effort_for(one), y = effort_for(other);
     return (x < y) - (x > y);
 }
 
@@ -139,8 +154,9 @@ static void check_cells(const struct run *run, struct cell *cells, size_t count)
     g_autofree struct cell **order = g_new(struct cell *, count + 1);
     for (size_t i = 0; i < count; i++)
         order[i] = &cells[i];
-    qsort(order, count, sizeof *order, longest_first);
-    parallel_for(count, check_cell, &(struct checks){.run = run, .order = order, .count = count});
+    qsort(order, count, sizeof *order, compare_cells);
+    parallel_for(MIN(count, parallel_cores()), take_cells,
+                 &(struct checks){.run = run, .order = order, .count = count});
     progress_clear();
 }
 

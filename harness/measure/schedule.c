@@ -4,8 +4,10 @@
 
 enum { MIN_ROUNDS = 3, MIN_PAIRED_ROUNDS = 8, MAX_ROUNDS = 200 };
 
-/* For a grade that depends on speed. Three rounds can agree by chance. */
-enum { MIN_GRADE_ROUNDS = 6, GRADE_ROUNDS = 30 };
+/* For a grade that depends on speed. Three rounds can agree by chance, though less easily if
+ * they are so long that each has its share of the noise. */
+enum { MIN_GRADE_ROUNDS = 6, MIN_LONG_ROUNDS = 4, GRADE_ROUNDS = 30 };
+#define LONG_ROUND_SECS 0.2
 
 /* The timed passes of one round take this long in all. */
 #define ROUND_SECS 0.004
@@ -32,8 +34,10 @@ static bool wants_more(const struct timing *timing, const struct standing *stand
     unsigned rounds = standing->rounds;
     if (!standing->has_valid_trace || rounds < MIN_ROUNDS)
         return standing->has_valid_trace;
+    unsigned least =
+        standing->spent_secs > rounds * LONG_ROUND_SECS ? MIN_LONG_ROUNDS : MIN_GRADE_ROUNDS;
     if (timing->purpose == FOR_GRADES && rounds < GRADE_ROUNDS &&
-        standing->doubt_points > (rounds < MIN_GRADE_ROUNDS ? 0 : GRADE_DOUBT_POINTS / 2))
+        standing->doubt_points > (rounds < least ? 0 : GRADE_DOUBT_POINTS / 2))
         return true;
     if (!standing->is_valid || (timing->extent == TIME_UNTIL_PRECISE && is_precise(standing)))
         return false;

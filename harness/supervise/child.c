@@ -201,7 +201,7 @@ static void send_byte(const struct child *child, enum command command)
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {0};
     struct msghdr message = {
         .msg_iov = &(struct iovec){&(unsigned char){(unsigned char)command}, 1}, .msg_iovlen = 1};
-    if (command == COMMAND_NEXT) {
+    if (command == COMMAND_NEXT || command == COMMAND_RENEW) {
         message.msg_control = control;
         message.msg_controllen = sizeof control;
         struct cmsghdr *header = CMSG_FIRSTHDR(&message);
@@ -280,6 +280,21 @@ bool child_reuse(struct child *child, struct subject subject, const struct job *
     mailbox->progress = (struct progress){.op = NO_OP};
     child->is_reused = true;
     return send_command(child, COMMAND_NEXT);
+}
+
+/* A worker that has been taken over could pass on what it saw of a hidden trace. */
+bool child_renew(struct child *child, struct subject subject, const struct job *job)
+{
+    uint64_t room = job_address_bytes(&child->job, child->job.heap_limit);
+    if (!child->spawned || subject.plugin != child->subject.plugin ||
+        child->subject.trace->is_hidden || !job->spare_bytes || !job->heap_limit ||
+        job->heap_limit > room / 2 || job_address_bytes(job, job->heap_limit) != room)
+        return false;
+    set_subject(child, subject, job);
+    memset(child->mailbox, 0, sizeof *child->mailbox);
+    child->mailbox->job = *job;
+    child->mailbox->progress.op = NO_OP;
+    return send_command(child, COMMAND_RENEW);
 }
 
 void child_free(struct child *child)

@@ -35,6 +35,10 @@ bool child_run(struct child *child, enum command command);
  * false if that cannot be done, and the child is then only to be freed. */
 bool child_reuse(struct child *child, struct subject subject, const struct job *job);
 
+/* The same for one that has checked a trace in a sandbox, which costs more to make than a process.
+ * The worker is as fresh as a new one, but what it prints is lost. */
+bool child_renew(struct child *child, struct subject subject, const struct job *job);
+
 void child_free(struct child *child);
 typedef struct child Child;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)

@@ -137,9 +137,18 @@ struct replay replay_check(struct subject subject, const struct check_options *o
     job.check_every = options->checker_every;
     if (options->clocks_requests)
         clock_requests(&job, subject.trace, subject.trace->peak_bytes);
-    g_autoptr(Child) child = child_start(subject, &job, options->limits);
-    return replay_with(child, options);
+    g_autoptr(Child) child = options->kept ? g_steal_pointer(options->kept) : NULL;
+    if (!child || !child_renew(child, subject, &job)) {
+        g_clear_pointer(&child, child_free);
+        child = child_start(subject, &job, options->limits);
+    }
+    struct replay replay = replay_with(child, options);
+    if (options->kept && job.spare_bytes)
+        *options->kept = g_steal_pointer(&child);
+    return replay;
 }
+
+void replay_release(struct child *kept) { g_clear_pointer(&kept, child_free); }
 
 struct replay replay_cold(struct subject subject, bool is_paced, uint64_t *levels)
 {

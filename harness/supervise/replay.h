@@ -2,6 +2,8 @@
 #pragma once
 #include "supervise/subject.h"
 
+struct child;
+
 struct check_options {
     struct time_limits limits;
     uint32_t checker_every; /* requests between calls of the allocator's heap checker; 0: none */
@@ -9,6 +11,7 @@ struct check_options {
     size_t output_cap;      /* how much to keep of what the allocator prints */
     bool omits_backtraces;
     bool clocks_requests; /* for `requests_ns` */
+    struct child **kept;  /* where a sandbox waits for the same thread's next check; or NULL */
 };
 
 static inline struct check_options check_options_of(const struct terms *terms)
@@ -42,6 +45,9 @@ struct replay {
 };
 
 struct replay replay_check(struct subject subject, const struct check_options *options);
+
+/* Ends what `kept` was left with, which may be NULL. */
+void replay_release(struct child *kept);
 
 /* A cold pass and no other, for any trace. With `is_paced` it takes as long as the recording did.
  * `levels` may be NULL; it gets the resident memory after each request. */

@@ -41,7 +41,7 @@ static void volunteer_for_oom_kill(void)
 /* Hard limits, which an allocator in a sandbox cannot raise again. */
 static void limit_resources(void)
 {
-    uint64_t bytes = heap_limit() + trace_file_bytes(job.op_count, job.cue_count) + job.spare_bytes;
+    uint64_t bytes = job_address_bytes(&job, heap_limit());
     errno = ENOMEM;
     struct rlimit space = {0};
     if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur < bytes)
@@ -90,6 +90,13 @@ static void take_next_job(int trace_fd)
     allocator_load();
 }
 
+static void renew(int trace_fd)
+{
+    dup2(trace_fd, FD_TRACE);
+    execl(program_invocation_name, program_invocation_name, NULL);
+    _exit(EXIT_FAILURE);
+}
+
 static void check(void)
 {
     volunteer_for_oom_kill();
@@ -114,6 +121,8 @@ static void obey(enum command command, int trace_fd)
         timing_latency(ops);
     } else if (command == COMMAND_NEXT) {
         take_next_job(trace_fd);
+    } else if (command == COMMAND_RENEW) {
+        renew(trace_fd);
     }
 }
 
@@ -145,7 +154,7 @@ int main(void)
     job = mailbox->job;
     interface_choose(job.interface);
     map_trace(FD_TRACE);
-    closefrom(FD_SOCKET + 1);
+    closefrom(job.spare_bytes ? FD_TRACE : FD_MAILBOX);
     if (!job.stop_pass)
         setpgid(0, 0); /* `bench` kills the group, and with it whatever the allocator forked */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

@@ -22,6 +22,7 @@ enum command {
     COMMAND_TIME,     /* `warm_passes`, then `timed_passes` */
     COMMAND_LATENCY,  /* one pass with a clock reading around every request */
     COMMAND_NEXT,     /* forget all, and take the mailbox's job and the trace sent with this byte */
+    COMMAND_RENEW,    /* the same by starting the program anew, in the sandbox that it is in */
 };
 
 enum stage {
@@ -73,6 +74,14 @@ struct job {
     char checker_name[32];
     char path[PATH_BYTES]; /* of the allocator */
 };
+
+/* All that a limited worker may map. Most traces round to the same. */
+static inline uint64_t job_address_bytes(const struct job *job, uint64_t heap_bytes)
+{
+    uint64_t bytes =
+        heap_bytes + trace_file_bytes(job->op_count, job->cue_count) + job->spare_bytes;
+    return (bytes | ((16 << 20) - 1)) + 1;
+}
 
 struct progress {
     uint32_t op;   /* NO_OP before the first request */
