@@ -25,7 +25,7 @@ set(BENCH_SHARE share/malloc-bench)
 set(BENCH_INCLUDE include/malloc-bench)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${BENCH_SHARE} ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/${BENCH_INCLUDE} SYMBOLIC)
-foreach(folder traces plot viewer)
+foreach(folder allocators traces plot viewer)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${BENCH_SHARE}/${folder}
        SYMBOLIC)
 endforeach()

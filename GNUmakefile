@@ -34,7 +34,7 @@ gate: all
 
 # A fault stops this, and a regression does not: accepting one is what a new baseline is for.
 baseline: all
-	./bench --all -o results/next
+	./bench --all --work -o results/next
 	./bench compare results/baseline.json results/next/results.json || [ $$? -eq 1 ]
 	cp results/next/results.json results/baseline.json
 

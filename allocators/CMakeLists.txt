@@ -1,4 +1,4 @@
-# bundle(NAME SUMMARY SOURCES file... [DEFINES macro...]) builds one allocator at each word size,
+# bundle(NAME SUMMARY SOURCES file [DEFINES macro...]) builds one allocator at each word size,
 # and once more with the adapter, and adds it to the catalog.
 # A name's part before any "-" is its family.
 set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt)
@@ -30,7 +30,8 @@ function(bundle name summary)
   set_property(GLOBAL APPEND PROPERTY BENCH_ALLOCATORS ${name})
   list(TRANSFORM arg_DEFINES PREPEND -D)
   string(JOIN " " build ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${flags} ${arg_DEFINES})
-  set(catalog "${catalog}${name}\t${summary}\t${build}\n" PARENT_SCOPE)
+  string(JOIN " " again -O2 -fno-plt ${arg_DEFINES})
+  set(catalog "${catalog}${name}\t${summary}\t${build}\t${arg_SOURCES}\t${again}\n" PARENT_SCOPE)
 endfunction()
 
 # variant(FAMILY-NAME SUMMARY MACRO=VALUE) bundles a family's source with one policy changed.

@@ -1,5 +1,6 @@
 # What is installed besides the programs and libraries, and the Debian package of it all.
-install(DIRECTORY traces plot viewer recipes DESTINATION ${BENCH_SHARE} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY allocators traces plot viewer recipes DESTINATION ${BENCH_SHARE}
+        USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY include/ DESTINATION ${BENCH_INCLUDE})
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/malloc-bench)
 install(DIRECTORY docs DESTINATION share/doc/malloc-bench PATTERN *.in EXCLUDE)

@@ -3,6 +3,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* In place of mm_init, for an allocator that is given all its memory at once. `start` is the start
+ * of a page. It returns 0, or a negative number if it cannot use a pool of this size. */
+int mm_init_pool(void *start, size_t bytes);
+
 /* Without it, a `c` request is mm_malloc and memset. */
 void *mm_calloc(size_t count, size_t size);
 

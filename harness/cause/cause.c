@@ -149,7 +149,9 @@ struct inquiry cause_find(struct subject subject, struct fault *fault)
     if (subject.plugin->origin != ORIGIN_SOURCE || !has_cause_to_find(fault) ||
         !(inquiry.observed = plugin_rebuild(subject.plugin, FOR_OBSERVING, &warnings, NULL)))
         return inquiry;
-    struct subject observed = {inquiry.observed, subject.trace, subject.terms};
+    subject.pool_bytes = (uint64_t)MAX(fault->pool_bytes, 0);
+    struct subject observed = subject;
+    observed.plugin = inquiry.observed;
     inquiry.seen = observe_fault(observed, fault);
     g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(struct place));
     struct dossier dossier = {.seen = inquiry.seen,
@@ -183,7 +185,7 @@ void cause_find_first(const struct plugin *plugin, const GPtrArray *traces,
         struct fault *fault = ((struct row *)entry->traces->pdata[i])->fault;
         if (!fault || trace->is_hidden)
             continue;
-        struct inquiry inquiry = cause_find((struct subject){plugin, trace, terms}, fault);
+        struct inquiry inquiry = cause_find(subject_of(plugin, trace, terms), fault);
         inquiry_clear(&inquiry);
         return;
     }
@@ -217,7 +219,7 @@ char *cause_find_harm(const struct plugin *plugin, const GPtrArray *traces,
     g_ptr_array_sort(sorted, shortest_first);
     for (guint i = 0, made = 0; observed && i < sorted->len && made < HARM_REQUESTS; i++) {
         made += ((const struct trace *)sorted->pdata[i])->op_count;
-        struct subject subject = {observed, sorted->pdata[i], terms};
+        struct subject subject = subject_of(observed, sorted->pdata[i], terms);
         g_autoptr(Observation) seen = observation_make(
             subject, &(struct check_options){.limits = {0.2, 0.1}}, OBSERVE_HARM_ALONE);
         struct clue clue = inquest_find_harm(seen);

@@ -29,7 +29,8 @@ struct source *source_new(const struct plugin *plugin, const struct observation 
         .natures = g_hash_table_new(NULL, NULL),
         .files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev)};
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    for (const struct access *at = seen->accesses; at < seen->accesses + seen->count; at++) {
+    for (uint32_t next = 0; seen && next < seen->count; next++) {
+        const struct access *at = &seen->accesses[next];
         for (int i = 0; i < ACCESS_SITES; i++)
             add_site(source, offsets, at->sites[i]);
         if (at->kind == ACCESS_OVERRUN)
@@ -108,8 +109,7 @@ struct place source_search_down(struct source *source, const struct place *from,
     return found;
 }
 
-/* A function of so few statements leaves the decisions to its caller. */
-static bool is_accessor(struct source *source, const struct place *place)
+bool source_is_accessor(struct source *source, const struct place *place)
 {
     void *known = g_hash_table_lookup(source->natures, place->function);
     if (known)
@@ -119,8 +119,8 @@ static bool is_accessor(struct source *source, const struct place *place)
     while (first > 0 && !is_heading(lines[first - 1], place->function))
         first--;
     for (guint i = first ? first - 1 : count; i < count && *lines[i] != '}'; i++) {
-        statements += matches("^(?!\\s*\\w*(assert|dbg_|printf|return;))[^/]*(;|\\b(for|while)\\b)",
-                              lines[i]);
+        statements += matches("^(?!\\s*\\w*(assert|dbg_|printf|return;))[^/]*;", lines[i]);
+        statements += matches("^[^/]*\\b(for|while)\\b", lines[i]) ? ACCESSOR_STATEMENTS + 1 : 0;
         if (i == first - 1 && matches("\\}\\s*$", lines[i]))
             break;
     }
@@ -144,7 +144,7 @@ const struct place *source_frame(struct source *source, const struct access *acc
     const struct place *outermost = source_outermost(source, access);
     for (int i = 0; i < ACCESS_SITES; i++) {
         const struct place *place = source_place(source, access->sites[i]);
-        if (place && (place == outermost || !is_accessor(source, place)) && !levels--)
+        if (place && (place == outermost || !source_is_accessor(source, place)) && !levels--)
             return place;
     }
     return NULL;

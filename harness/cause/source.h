@@ -5,7 +5,7 @@
 
 struct source;
 
-/* `plugin` is the observed build. */
+/* `plugin` is the observed build. With NULL for `seen` it knows no sites, only the text. */
 struct source *source_new(const struct plugin *plugin, const struct observation *seen);
 void source_free(struct source *source);
 typedef struct source Source;
@@ -18,6 +18,10 @@ const struct place *source_place(const struct source *source, uint32_t site);
  * or set a word do not count. */
 const struct place *source_frame(struct source *source, const struct access *access,
                                  unsigned levels);
+
+/* Whether its function has a few statements and no loop, and so leaves the decisions to its caller.
+ */
+bool source_is_accessor(struct source *source, const struct place *place);
 
 /* The outermost place that is known of it; or NULL. */
 const struct place *source_outermost(const struct source *source, const struct access *access);

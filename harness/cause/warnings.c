@@ -50,7 +50,9 @@ const char *warnings_blame(struct dossier *dossier, enum warning_weight weight)
         if (!warning || warning->weight > weight || !g_str_equal(parts[1], file) ||
             is_about_debugging(dossier->warnings, position))
             continue;
-        struct place place = {"", file, text_intern(text_name(file)),
+        struct place place = {.function = "",
+                              file,
+                              text_intern(text_name(file)),
                               (unsigned)strtoul(parts[2], NULL, 10)};
         dossier_name(dossier, &place, ACCESS_IN_INIT, warning->meaning);
         if (!cause)

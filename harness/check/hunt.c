@@ -25,8 +25,8 @@ struct sweep {
 
 static struct subject subject_at(const struct sweep *sweep, size_t index)
 {
-    return (struct subject){sweep->inputs->plugins->pdata[0],
-                            sweep->traces->pdata[sweep->first + index], &sweep->inputs->terms};
+    return subject_of(sweep->inputs->plugins->pdata[0], sweep->traces->pdata[sweep->first + index],
+                      &sweep->inputs->terms);
 }
 
 /* Whether a plain run takes this trace too. */
@@ -119,7 +119,7 @@ static bool has_usable_checker(const struct inputs *inputs)
     struct check_options options = check_options_of(&inputs->terms);
     options.checker_every = 1;
     g_autoptr(Trace) trace = trace_generate("binary", (const char *[]){"count=3", NULL}, 0, NULL);
-    g_auto(Replay) replay = replay_check((struct subject){plugin, trace, &inputs->terms}, &options);
+    g_auto(Replay) replay = replay_check(subject_of(plugin, trace, &inputs->terms), &options);
     if (replay.fault)
         note("%s is not used: it fails on a trivial trace on which the allocator works (%s)",
              plugin->checker_name, fault_name(replay.fault));

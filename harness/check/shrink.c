@@ -31,7 +31,7 @@ static bool attempt(struct shrinker *shrinker, GArray *candidate)
         (hunt->heap_was_full && trace->peak_bytes > hunt->subject.trace->peak_bytes))
         return false;
     g_auto(Replay) replay = replay_check(
-        (struct subject){hunt->subject.plugin, trace, hunt->subject.terms}, &shrinker->options);
+        subject_of(hunt->subject.plugin, trace, hunt->subject.terms), &shrinker->options);
     bool fails = replay.fault && replay.fault->kind == hunt->fault->kind &&
                  (hunt->heap_was_full || !replay.heap_was_full);
     if (fails) {

@@ -119,8 +119,8 @@ bool verdict_of_fault(const struct hunt *hunt, enum hunt_range range, const char
     for (uint32_t op = 0; again.fault && small->op_count <= SHOWN_REQUESTS && op < small->op_count;
          op++)
         trace_append_request(g_string_append(out, "    "), trace_request(small, op));
-    struct subject subject = {hunt->subject.plugin, again.fault ? small : hunt->subject.trace,
-                              hunt->subject.terms};
+    struct subject subject = subject_of(
+        hunt->subject.plugin, again.fault ? small : hunt->subject.trace, hunt->subject.terms);
     struct fault *fault = again.fault ? again.fault : hunt->fault;
     g_auto(Inquiry) inquiry = cause_find(subject, fault);
     view_fault(fault, out);

@@ -54,7 +54,13 @@ static const struct argp parser = {
            "fault, a loss of mean utilization, or a speed that is worse by more than both its 99% "
            "interval and the threshold.\v"
            "Examples:\n  bench compare old/mm.c new/mm.c\n  bench compare monday.json tuesday.json",
-    .children = options_measuring,
+    .children = (const struct argp_child[]){{&options_traces, 0, NULL, 0},
+                                            {&options_contract, 0, NULL, 0},
+                                            {&options_score, 0, NULL, 0},
+                                            {&options_timing, 0, NULL, 0},
+                                            {&options_timeout, 0, NULL, 0},
+                                            {&options_work, 0, NULL, 0},
+                                            {0}},
 };
 
 static struct changes *compare_files(const struct arguments *arguments, GString *out,

@@ -48,7 +48,8 @@ static const struct argp parser = {
     .args_doc = "BASELINE.json [ALLOCATOR...]",
     .doc =
         "Measure a saved run again, print what moved, and exit 1 on a fault, a loss of "
-        "utilization, a collapse in speed, or an allocator or trace that is gone or changed. Each "
+        "utilization, over 2% more work, a collapse in speed, or an allocator or trace that is "
+        "gone or changed. Each "
         "ALLOCATOR replaces the baseline's of the same name. A baseline from `bench try` has its "
         "command run again, and fails on more memory too.\v"
         "Example:\n  bench mm.c -o good\n  bench gate good/results.json",

@@ -10,6 +10,8 @@ enum {
     OPTION_COURSE,
     OPTION_BITS,
     OPTION_HEAP_LIMIT,
+    OPTION_POOL,
+    OPTION_WORK,
     OPTION_TIMEOUT,
     OPTION_TIME,
     OPTION_CHECK_ONLY,
@@ -42,10 +44,17 @@ uint64_t options_whole(struct argp_state *state, const char *option, const char 
     return number;
 }
 
+static int64_t parse_size(struct argp_state *state, const char *option, const char *text)
+{
+    uint64_t bytes = 0;
+    if (!text_parse_size(text, &bytes) || !bytes)
+        refuse(state, option, text, "a size such as 65536, 512K, 20M or 2G");
+    return (int64_t)bytes;
+}
+
 static error_t parse_shared(int key, char *text, struct argp_state *state)
 {
     struct choices *choices = state->input;
-    uint64_t bytes = 0;
     switch (key) {
     case 'f':
         list_add(choices->files, text);
@@ -68,9 +77,13 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
         choices->bits = *text == '3' ? 32 : 64;
         break;
     case OPTION_HEAP_LIMIT:
-        if (!text_parse_size(text, &bytes) || !bytes)
-            refuse(state, "--heap-limit", text, "a size such as 65536, 512K, 20M or 2G");
-        choices->heap_limit = (int64_t)bytes;
+        choices->heap_limit = parse_size(state, "--heap-limit", text);
+        break;
+    case OPTION_POOL:
+        choices->pool_bytes = parse_size(state, "--pool", text);
+        break;
+    case OPTION_WORK:
+        choices->work = true;
         break;
     case OPTION_TIMEOUT:
         choices->timeout = options_number(state, "--timeout", text, 0.01, 1e6);
@@ -116,7 +129,13 @@ const struct argp options_contract = GROUP(
     {"course", OPTION_COURSE, "FILE", 0, "A course file (default: the lab folder's course.ini)", 0},
     {"bits", OPTION_BITS, "32|64", 0, "Word size (default: the lab's Makefile's, else 64)", 0},
     {"heap-limit", OPTION_HEAP_LIMIT, "SIZE", 0,
-     "Size of the simulated heap, such as 64M (default: the scoring's, on course traces)", 0});
+     "Size of the simulated heap, such as 64M (default: the scoring's, on course traces)", 0},
+    {"pool", OPTION_POOL, "SIZE", 0,
+     "For an allocator with mm_init_pool: this pool, not the smallest", 0});
+
+const struct argp options_work =
+    GROUP({"work", OPTION_WORK, NULL, 0,
+           "Count the steps of each allocator that has a source, which no noise changes", 0});
 
 const struct argp options_timeout =
     GROUP({"timeout", OPTION_TIMEOUT, "SECONDS", 0,

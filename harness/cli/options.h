@@ -5,7 +5,8 @@
 #include <argp.h>
 
 extern const struct argp options_traces;   /* -f, -t, --suite */
-extern const struct argp options_contract; /* --scoring, --bits, --heap-limit */
+extern const struct argp options_contract; /* --scoring, --bits, --heap-limit, --pool */
+extern const struct argp options_work;     /* --work */
 extern const struct argp options_timeout;  /* --timeout */
 extern const struct argp options_timing;   /* --time, --check-only */
 extern const struct argp options_score;    /* --reference-kops, --mean, --touch */

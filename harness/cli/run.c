@@ -114,6 +114,7 @@ static const struct argp parser = {
         "  bench                            the bundled allocators, ranked\n"
         "  bench path/to/lab -v             your mm.c on your course's traces\n"
         "  bench mm.c seglist -l            beside a classic design and glibc\n"
+        "  bench mm.c@CHUNKSIZE={64,4096}   which value of a constant is best\n"
         "  bench --all --json               everything, for a script\n"
         "  bench try -- ./app               your program itself, under each allocator\n"
         "  bench --system -f app.trace      production allocators on a trace of it\n\n"
@@ -123,6 +124,7 @@ static const struct argp parser = {
                                             {&options_score, 0, NULL, 6},
                                             {&options_timing, 0, "Time:", 7},
                                             {&options_timeout, 0, NULL, 8},
+                                            {&options_work, 0, NULL, 9},
                                             {0}},
     .help_filter = add_commands,
 };
@@ -142,6 +144,9 @@ static void note_surprises(const struct arguments *arguments, const struct input
     list_each (const struct plugin, plugin, inputs->plugins)
         if (arguments->heap_check && plugin->library && plugin->checker == CHECKER_NONE)
             note("%s exports no mm_verify, mm_checkheap or mm_check to call", plugin->name);
+    list_each (const struct plugin, plugin, inputs->plugins)
+        if (arguments->choices->work && !plugin->source)
+            note("%s has no source here, so its work is not counted", plugin->name);
 }
 
 static bool debug(const struct arguments *arguments, const struct inputs *inputs, GError **error)

@@ -1,4 +1,5 @@
 #include "explain/account.h"
+#include "explain/losses.h"
 #include "model/schema.h"
 #include "model/score.h"
 #include "util/list.h"
@@ -38,15 +39,16 @@ static const struct schema reallocs_schema =
 #undef F
 
 #define F(...) FIELD(struct account, __VA_ARGS__)
-static const struct schema account_schema =
-    SCHEMA(struct account, F(schema, INT), F(allocator, NAME), F(bits, INT), F(trace, NAME),
-           F(ops, INT), F(peak_op, INT), F(peak_line, INT), F(peak_bytes, INT), F(heap_bytes, INT),
-           F(util, REAL), F(live_blocks, INT), F(basis, ENUM, .words = evidence_words),
-           F(parts, LIST, .schema = &part_schema), F(holes, STRUCT, .schema = &holes_schema),
-           F(sample, LIST, .schema = &stretch_schema), F(growths, INT),
-           F(needless_growths, LIST, .schema = &growth_schema),
-           F(reallocs, STRUCT, .schema = &reallocs_schema),
-           F(largest_loss, ENUM, .words = part_words), F(summary, TEXT));
+static const struct schema account_schema = SCHEMA(
+    struct account, F(schema, INT), F(allocator, NAME), F(bits, INT), F(trace, NAME), F(ops, INT),
+    F(peak_op, INT), F(peak_line, INT), F(peak_bytes, INT), F(heap_bytes, INT), F(util, REAL),
+    F(live_blocks, INT), F(basis, ENUM, .words = evidence_words),
+    F(parts, LIST, .schema = &part_schema), F(holes, STRUCT, .schema = &holes_schema),
+    F(sample, LIST, .schema = &stretch_schema), F(growths, INT),
+    F(needless_growths, LIST, .schema = &growth_schema),
+    F(reallocs, STRUCT, .schema = &reallocs_schema), F(largest_loss, ENUM, .words = part_words),
+    F(summary, TEXT), F(shortage, TEXT), F(filled, OPTIONAL, .schema = &fault_schema),
+    F(work, OPTIONAL, .schema = &effort_schema), F(ranking, LIST, .schema = &loss_schema));
 #undef F
 
 void account_free(struct account *account) { schema_free(&account_schema, account); }
@@ -191,6 +193,7 @@ static void price_parts(struct account *account, const struct scoring *scoring,
                              scoring_index(scoring, account->util, 0, 0).util;
         part->points_in_mean =
             fmin(full_points * (util - account->util) / scored_count / range, full_points);
+        part->index_points = account->is_pool ? NAN : part->index_points;
         if (part->bytes > most) {
             most = part->bytes;
             account->largest_loss = part->kind;
@@ -259,6 +262,7 @@ struct account *account_new(struct subject subject, const struct survey *survey,
     account->schema = RESULTS_SCHEMA;
     account->allocator = plugin->name;
     account->bits = plugin->bits;
+    account->is_pool = subject_has_pool(subject);
     account->trace = trace->name;
     account->ops = trace->op_count;
     account->peak_op = trace->peak_op;

@@ -1,6 +1,7 @@
 /* account.h - where a heap's bytes went, from the addresses that an allocator returned. Members are
- * named as their JSON keys; docs/debugging.md describes each. */
+ * named as their JSON keys; docs/tuning.md describes each. */
 #pragma once
+#include "explain/effort.h"
 #include "supervise/replay.h"
 
 enum part_kind {
@@ -51,7 +52,8 @@ struct layout {
 };
 
 struct account {
-    struct layout layout; /* not in the JSON */
+    struct layout layout; /* not in the JSON, nor ... */
+    bool is_pool;         /* ... this, which means that it has no index and never grows */
     int64_t schema;
     const char *allocator, *trace;
     int64_t bits, ops, peak_op, peak_line, peak_bytes, heap_bytes, live_blocks;
@@ -65,6 +67,12 @@ struct account {
     struct reallocs reallocs;
     enum part_kind largest_loss; /* none if nothing is wasted */
     char *summary;
+
+    /* The caller's to add. */
+    struct effort *work;
+    GPtrArray *ranking;   /* of struct loss */
+    struct fault *filled; /* of the request after these, if they are all that the heap could hold */
+    char *shortage;       /* what a smaller pool fails on; or NULL */
 };
 
 /* `scored_count` is the number of traces that the course scores. */

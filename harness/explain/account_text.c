@@ -1,4 +1,5 @@
 #include "explain/account_text.h"
+#include "explain/losses.h"
 #include "report/table.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -76,13 +77,16 @@ const char *account_summarize(const struct account *account, unsigned trace_coun
         if (part->kind != account->largest_loss)
             continue;
         const struct wording *wording = &wordings[part->kind];
+        const char *loss =
+            text_format("The largest loss is %s: %s of the %s.", wording->label,
+                        cell_percent((double)part->bytes / (double)account->heap_bytes),
+                        account->is_pool ? "pool" : "heap");
+        if (account->is_pool)
+            return text_format("%s %s", loss, account->shortage ? account->shortage : "");
         const char *among = trace_count > 1 ? text_format(", or up to %.1f as one of %u traces",
                                                           part->points_in_mean, trace_count)
                                             : "";
-        return text_format("The largest loss is %s: %s of the heap. It costs %.1f index points on "
-                           "this trace alone%s. %s",
-                           wording->label,
-                           cell_percent((double)part->bytes / (double)account->heap_bytes),
+        return text_format("%s It costs %.1f index points on this trace alone%s. %s", loss,
                            part->index_points, among,
                            wording->advice ? wording->advice : explain_free_space(account));
     }
@@ -135,6 +139,8 @@ static void add_wrapped(const char *text, GString *out)
 {
     while (strlen(text) > WIDTH) {
         const char *space = memrchr(text, ' ', WIDTH);
+        if (!space)
+            break;
         g_string_append_printf(out, "%.*s\n", (int)(space - text), text);
         text = space + 1;
     }
@@ -145,12 +151,24 @@ void account_as_text(const struct account *account, GString *out)
 {
     g_string_append_printf(out, "%s, %d bit, on %s: utilization %s.\n", account->allocator,
                            (int)account->bits, account->trace, cell_percent(account->util));
+    if (account->filled) {
+        add_wrapped(account->filled->message, out);
+        g_string_append_printf(out, "What follows is of the %s before that one.\n",
+                               text_counted((uint64_t)account->ops, "request"));
+    }
+    const struct loss *worst = account->ranking->len ? account->ranking->pdata[0] : NULL;
+    bool is_slow = worst && worst->speed_points > worst->util_points;
+    if (account->work && is_slow)
+        effort_as_text(account->work, account->ops, out);
     add_parts(account, out);
-    add_growths(account, out);
+    if (!account->is_pool)
+        add_growths(account, out);
     if (account->reallocs.count)
         g_string_append_printf(out, "\nrealloc moved the block %s in %s, and copied %s.\n",
                                text_counted((uint64_t)account->reallocs.moves, "time"),
                                COUNT(account->reallocs.count),
                                SIZE(account->reallocs.copied_bytes));
     add_wrapped(account->summary, g_string_append_c(out, '\n'));
+    if (account->work && !is_slow)
+        effort_as_text(account->work, account->ops, out);
 }

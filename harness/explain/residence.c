@@ -1,4 +1,5 @@
 #include "explain/residence.h"
+#include "explain/losses.h"
 #include "trace/playhead.h"
 #include "util/list.h"
 #include <math.h>
@@ -21,8 +22,8 @@ static const struct schema residence_schema =
     SCHEMA(struct residence, F(schema, INT), F(allocator, NAME), F(trace, NAME), F(bits, INT),
            F(ops, INT), F(startup_bytes, INT), F(peak_rss_bytes, INT), F(peak_op, INT),
            F(peak_secs, REAL), F(peak_live_bytes, INT), F(most_live_bytes, INT), F(end_bytes, INT),
-           F(end_live_bytes, INT), F(summary, TEXT), F(threads, LIST, .schema = &tenant_schema),
-           F(timeline, LIST, .schema = &moment_schema));
+           F(end_live_bytes, INT), F(summary, TEXT), F(ranking, LIST, .schema = &loss_schema),
+           F(threads, LIST, .schema = &tenant_schema), F(timeline, LIST, .schema = &moment_schema));
 #undef F
 
 void residence_free(struct residence *residence) { schema_free(&residence_schema, residence); }

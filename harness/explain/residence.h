@@ -31,6 +31,7 @@ struct residence {
     GPtrArray *timeline; /* of struct moment */
     GPtrArray *threads;  /* of struct tenant, by what they added */
     char *summary;
+    GPtrArray *ranking; /* of struct loss; the caller's to fill */
 };
 
 /* `levels` has the resident memory after each request of `replay`. */

@@ -100,15 +100,12 @@ static void add_from_lab(struct submission *submission, const char *path, bool i
 static void add_included(struct submission *submission, guint first, const struct lab *lab,
                          bool is_private)
 {
-    g_autoptr(GRegex) include = g_regex_new(
-        "#\\s*include\\s*[\"<](?:\\./)?([^\">/\\n]+\\.[hH])[\">]", G_REGEX_RAW, 0, NULL);
     for (guint i = first; i < submission->files->len; i++) {
-        const GString *text = ((const struct source_file *)submission->files->pdata[i])->bytes;
-        g_autoptr(GMatchInfo) match = NULL;
-        g_regex_match_full(include, text->str, (gssize)text->len, 0, 0, &match, NULL);
-        for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-            add_from_lab(submission, find_in_lab(lab, text_take(g_match_info_fetch(match, 1))),
-                         is_private);
+        g_autoptr(GPtrArray) names =
+            layout_includes(((const struct source_file *)submission->files->pdata[i])->bytes);
+        list_each (const char, name, names)
+            if (g_regex_match_simple("^[^/]+\\.[hH]$", name, G_REGEX_RAW, 0))
+                add_from_lab(submission, find_in_lab(lab, name), is_private);
     }
 }
 

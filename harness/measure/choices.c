@@ -14,7 +14,8 @@ void choices_init(struct choices *choices)
                                 .reference_kops = NAN,
                                 .timeout = NAN,
                                 .time = NAN,
-                                .heap_limit = -1};
+                                .heap_limit = -1,
+                                .pool_bytes = -1};
 }
 
 void choices_clear(struct choices *choices)
@@ -30,7 +31,8 @@ struct timing choices_timing(const struct choices *choices)
     struct timing timing = {.extent = TIME_WHOLE_BUDGET,
                             .budget_secs = choices->time,
                             .touches = choices->touch,
-                            .has_latency = choices->latency};
+                            .has_latency = choices->latency,
+                            .counts_work = choices->work};
     if (choices->check_only) {
         timing.extent = TIME_NOTHING;
         timing.budget_secs = NAN;

@@ -13,9 +13,9 @@ struct choices {
     const char *scoring, *course;
     enum mean mean;
     double reference_kops, timeout, time; /* NAN unless they were chosen */
-    int64_t heap_limit;                   /* -1 unless it was chosen */
+    int64_t heap_limit, pool_bytes;       /* -1 unless they were chosen */
     int bits;                             /* 0 unless it was chosen */
-    bool check_only, touch, latency;
+    bool check_only, touch, latency, work;
 };
 
 void choices_init(struct choices *choices);

@@ -33,7 +33,7 @@ struct plugin *inputs_add(struct inputs *inputs, struct plugin *plugin)
     list_each (const struct plugin, other, inputs->plugins)
         g_hash_table_add(taken, (void *)other->name);
     plugin->name = text_distinct(taken, plugin->name);
-    if (!plugin->item)
+    if (!plugin->item && !plugin->mirror)
         plugin->family = plugin->name;
     list_add(inputs->plugins, plugin);
     return plugin;
@@ -86,6 +86,7 @@ static bool choose_terms(struct terms *terms, const GPtrArray *labs, const struc
     struct edition *edition = &terms->edition;
     terms->names_scoring = choices->scoring != NULL;
     terms->heap_limit = choices->heap_limit;
+    terms->pool_bytes = choices->pool_bytes;
     terms->timeout = choices->timeout;
     terms->course = choices->course;
     if (!choose_edition(edition, labs, choices->scoring, error))
@@ -198,6 +199,14 @@ static bool is_wanted(const struct inputs *inputs, const struct choices *choices
     return false;
 }
 
+static bool has_pool(const struct inputs *inputs)
+{
+    list_each (const struct plugin, plugin, inputs->plugins)
+        if (plugin->interface->basis == BASIS_POOL || !plugin->library)
+            return true;
+    return false;
+}
+
 bool inputs_make(struct inputs *inputs, const struct choices *choices, GError **error)
 {
     inputs_init(inputs);
@@ -221,6 +230,9 @@ bool inputs_make(struct inputs *inputs, const struct choices *choices, GError **
             return false;
     if (!inputs_build(inputs, error))
         return false;
+    if (choices->pool_bytes > 0 && !has_pool(inputs))
+        return fail(error,
+                    "--pool is for an allocator with mm_init_pool; for a heap, use --heap-limit");
     guint count = inputs->plugins->len;
     if (choices->presets)
         inputs_add_presets(inputs);

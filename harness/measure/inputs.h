@@ -37,6 +37,6 @@ void inputs_add_presets(struct inputs *inputs);
 static inline struct subject inputs_subject(const struct inputs *inputs, guint allocator,
                                             guint trace)
 {
-    return (struct subject){inputs->plugins->pdata[allocator], inputs->traces.list->pdata[trace],
-                            &inputs->terms};
+    return subject_of(inputs->plugins->pdata[allocator], inputs->traces.list->pdata[trace],
+                      &inputs->terms);
 }

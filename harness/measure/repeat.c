@@ -136,6 +136,7 @@ static bool repeat_terms(struct terms *terms, const struct results *baseline, do
         .edition = *edition,
         .names_scoring = edition != edition_default(),
         .heap_limit = baseline->settings.heap_limit,
+        .pool_bytes = baseline->settings.pool,
         .timeout = isnan(timeout) ? fmax(baseline->settings.timeout, DEFAULT_TIMEOUT) : timeout};
     terms->edition.scoring = baseline->scoring;
     return true;
@@ -160,6 +161,7 @@ struct results *repeat_run(const struct inputs *inputs, const struct results *ba
 {
     struct choices same = *choices;
     same.touch = baseline->settings.touch;
+    same.work = baseline->settings.work;
     same.check_only |= isnan(baseline->settings.time);
     struct timing timing = choices_timing(&same);
     if (!inputs->traces.list

@@ -1,7 +1,9 @@
 #include "measure/run.h"
 #include "measure/latency.h"
+#include "measure/pools.h"
 #include "measure/resident.h"
 #include "measure/rounds.h"
+#include "measure/work.h"
 #include "model/judge.h"
 #include "model/score.h"
 #include "plugin/build.h"
@@ -58,7 +60,9 @@ struct results *run_describe(const struct inputs *inputs, const struct timing *t
     results->settings = (struct settings){.time = timing->budget_secs,
                                           .timeout = terms_timeout(&inputs->terms),
                                           .heap_limit = inputs->terms.heap_limit,
-                                          .touch = timing->touches};
+                                          .pool = inputs->terms.pool_bytes,
+                                          .touch = timing->touches,
+                                          .work = timing->counts_work};
     results->suite = inputs->traces.name;
     describe_traces(inputs->traces.list, results);
     return results;
@@ -74,6 +78,8 @@ static void fill_row(struct entry *entry, struct cell *cell)
     row->peak_bytes = (int64_t)trace->peak_bytes;
     if (entry_is_resident(entry))
         resident_fill_row(entry, cell);
+    else if (subject_has_pool(cell->subject))
+        pools_fill_row(cell);
     else
         row_set_heap(row, trace->peak_bytes, replay->footprint_bytes);
     row->fault = g_steal_pointer(&replay->fault);
@@ -116,6 +122,7 @@ static void check_cell(struct checks *checks, struct cell *cell, struct child **
     static GMutex large;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) turn =
         is_large(cell->subject) ? g_mutex_locker_new(&large) : NULL;
+    pools_size(cell);
     cell->replay = replay_check(cell->subject, &options);
     resident_repeat(cell);
     cell->pass_ns = cell->replay.pass_ns;
@@ -167,7 +174,7 @@ void run_score(const struct run *run, guint allocator)
     bool is_excused =
         plugin->origin == ORIGIN_BUNDLED && run->results->scoring.alignment > BUNDLED_ALIGNMENT;
     score_entry(run->results, run_entry(run, allocator),
-                plugin->interface->has_simulated_heap && !is_excused);
+                plugin->interface->basis == BASIS_BRK && !is_excused);
 }
 
 static void make_entry(struct run *run, guint allocator)
@@ -176,6 +183,7 @@ static void make_entry(struct run *run, guint allocator)
     for (guint trace = 0; trace < run->traces; trace++)
         fill_row(entry, run_cell(run, allocator, trace));
     run->results->allocators->pdata[allocator] = entry;
+    pools_mark_fixed_heap(run, allocator);
     run_score(run, allocator);
 }
 
@@ -274,7 +282,7 @@ static bool retry_at_32(struct run *run, struct inputs *inputs, guint allocator,
         failed++;
     g_autofree struct cell *cells = g_new0(struct cell, run->traces);
     for (guint i = 0; i < run->traces; i++)
-        cells[i].subject = (struct subject){narrow, inputs->traces.list->pdata[i], &inputs->terms};
+        cells[i].subject = subject_of(narrow, inputs->traces.list->pdata[i], &inputs->terms);
     if (check_narrow(run, cells, failed)) {
         adopt_narrow(run, allocator, cells, failed);
         plugin_free(inputs->plugins->pdata[allocator]);
@@ -302,6 +310,8 @@ struct results *run_finish(struct run *run)
         rounds_run(run);
     if (run->timing.has_latency)
         latency_measure(run);
+    if (run->timing.counts_work)
+        work_count(run);
     judge_replays(run->results);
     return g_steal_pointer(&run->results);
 }

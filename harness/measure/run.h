@@ -1,16 +1,18 @@
 /* run.h - every allocator is checked on every trace, then timed. */
 #pragma once
 #include "measure/inputs.h"
+#include "supervise/pool.h"
 #include "supervise/replay.h"
 
 /* One allocator on one trace. */
 struct cell {
     struct subject subject;
     struct row *row;
-    struct replay replay; /* its fault has gone to the row */
-    struct usage *usage;  /* of its cold passes; that goes to the row too */
-    uint64_t pass_ns;     /* as last measured */
-    bool is_reclocked;    /* `replay.requests_ns` has been confirmed */
+    struct replay replay;    /* its fault has gone to the row */
+    struct usage *usage;     /* of its cold passes; that goes to the row too */
+    struct pool_search pool; /* all 0 if there was none */
+    uint64_t pass_ns;        /* as last measured */
+    bool is_reclocked;       /* `replay.requests_ns` has been confirmed */
 };
 
 /* Checked allocators, with results that are complete but for their times. */

@@ -7,7 +7,7 @@ struct timing {
     enum { FOR_FIGURES, FOR_GRADES } purpose; /* a grade needs only its index to be certain */
     double budget_secs;                       /* for each allocator; NAN if nothing is timed */
     bool touches;                             /* passes write the payloads */
-    bool has_latency;
+    bool has_latency, counts_work;
 };
 
 /* Where one allocator stands after some rounds. */

@@ -10,12 +10,14 @@
 #define CONFIDENCE 0.99
 /* Between runs, unchanged code moves by more than either run's rounds show, yardstick or not. */
 #define DRIFT 1.15
+#define WORK_ALLOWANCE 0.02
 #define ROUNDING 1e-13 /* of a utilization that has been through JSON */
 
 #define F(...) FIELD(struct movement, __VA_ARGS__)
 static const struct schema movement_schema =
     SCHEMA(struct movement, F(name, NAME), F(util_old, REAL), F(util_new, REAL), F(kops_old, REAL),
-           F(kops_new, REAL), F(speed_ratio, REAL), F(speed_low, REAL), F(speed_high, REAL),
+           F(kops_new, REAL), F(work_old, INT), F(work_new, INT), F(copied_bytes_old, INT),
+           F(copied_bytes_new, INT), F(speed_ratio, REAL), F(speed_low, REAL), F(speed_high, REAL),
            F(speed, ENUM, .words = verdict_words));
 #undef F
 
@@ -119,6 +121,41 @@ static void judge_util(struct change *change, const struct movement *movement)
                               100 * movement->util_old, 100 * movement->util_new));
 }
 
+/* From two rows, or two entries. */
+#define SET_WORK(movement, old, new)                                                               \
+    ((movement)->work_old = (old)->work, (movement)->work_new = (new)->work,                       \
+     (movement)->copied_bytes_old = (old)->copied_bytes,                                           \
+     (movement)->copied_bytes_new = (new)->copied_bytes)
+
+static bool have_like_work(const struct entry *old, const struct entry *new)
+{
+    return old->work_build && g_strcmp0(old->work_build, new->work_build) == 0;
+}
+
+static void judge_work(struct change *change, const struct entry *old, const struct entry *new,
+                       bool is_gate)
+{
+    if (old->work < 0 || !new->valid || (new->work < 0 && !is_gate))
+        return;
+    if (new->work < 0 || !have_like_work(old, new)) {
+        texts_add(
+            change->notes,
+            new->work < 0
+                ? text_format("the work of %s is not compared: it could not be counted", new->name)
+                : text_format("the work of %s is not compared, since the compiler or its flags "
+                              "differ: %s, and now %s",
+                              new->name, old->work_build, new->work_build));
+        return;
+    }
+    SET_WORK(&change->overall, old, new);
+    double growth = (double)new->work / (double)old->work - 1;
+    if (is_gate && growth > WORK_ALLOWANCE)
+        texts_add(change->failures,
+                  text_format("%s does %.1f%% more work (the limit is %g%%): %s steps became %s",
+                              new->name, 100 * growth, 100 * WORK_ALLOWANCE,
+                              text_count((uint64_t)old->work), text_count((uint64_t) new->work)));
+}
+
 static void judge_faults(struct change *change, const struct entry *entry)
 {
     const struct row *row = entry_first_fault(entry);
@@ -163,6 +200,8 @@ static void add_traces(struct change *change, struct side old, struct side new,
         movement->util_new = after->method == before->method ? after->util : NAN;
         movement->kops_old = before->kops;
         movement->kops_new = after->kops;
+        if (have_like_work(old.entry, new.entry))
+            SET_WORK(movement, before, after);
         if (pairing == PAIRED)
             set_speed(movement, score_paired(old.results, old.entry, new.entry, (int)i, CONFIDENCE),
                       rules.threshold);
@@ -228,8 +267,10 @@ static void judge_replay(struct change *change, struct side old, struct side new
     set_speed(overall, speed_ratio(old, new, pairing), rules.threshold);
     judge_faults(change, new.entry);
 
-    if (have_same_traces(old.results, new.results))
+    if (have_same_traces(old.results, new.results)) {
         change->util = compare_util(old.entry, new.entry, rules.threshold);
+        judge_work(change, old.entry, new.entry, is_gate);
+    }
     if (change->util == VERDICT_WORSE && !(is_gate && is_resident))
         judge_util(change, overall);
     add_traces(change, old, new, pairing, rules);

@@ -6,6 +6,7 @@
 struct movement {
     const char *name;
     double util_old, util_new, kops_old, kops_new;
+    int64_t work_old, work_new, copied_bytes_old, copied_bytes_new;
     double speed_ratio;           /* new over old: above 1 is faster */
     double speed_low, speed_high; /* its 99% interval */
     enum verdict speed;           /* none if it was not timed */
@@ -41,7 +42,8 @@ struct changes {
 struct rules {
     enum {
         RULES_COMPARE, /* fail a loss of mean utilization, and a speed that is clearly worse */
-        RULES_GATE, /* fail a loss of `brk` utilization on any one trace, and a collapse in speed */
+        RULES_GATE, /* fail a loss of `brk` utilization on any one trace, more work, and a collapse
+                       in speed */
     } kind;
     double threshold; /* a figure that varies is no different within this share of the old one */
     double slowdown;  /* the gate's collapse: a time above so many times the old */

@@ -28,8 +28,8 @@ const struct schema suspect_schema =
 #define F(...) FIELD(struct fault, __VA_ARGS__)
 const struct schema fault_schema =
     SCHEMA(struct fault, F(kind, ENUM, REQUIRED, .words = kind_words), F(op, INT), F(line, INT),
-           F(thread, INT), F(message, TEXT, REQUIRED), F(source, LINE), F(backtrace, LINES),
-           F(reproduce, LINE), F(debug, LINE), F(cause, TEXT),
+           F(thread, INT), F(pool_bytes, INT), F(message, TEXT, REQUIRED), F(source, LINE),
+           F(backtrace, LINES), F(reproduce, LINE), F(debug, LINE), F(cause, TEXT),
            F(suspects, LIST, .schema = &suspect_schema));
 #undef F
 

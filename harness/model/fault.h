@@ -16,6 +16,7 @@ struct fault {
     char *message, *source;
     int64_t op, line;        /* -1 before the first request */
     int64_t thread;          /* in a cold replay */
+    int64_t pool_bytes;      /* of the pool that it came in */
     GPtrArray *backtrace;    /* "function at file:line", innermost first */
     char *reproduce, *debug; /* shell commands */
     char *cause;             /* where things first went wrong; or NULL */

@@ -10,7 +10,7 @@
 
 static const char *const origin_words[] = {"", "bundled", "system", "source", "library", NULL};
 const char *const method_words[] = {"", "cold", NULL};
-const char *const basis_words[] = {"", "brk", "resident", NULL};
+const char *const basis_words[] = {"", "brk", "resident", "pool", NULL};
 
 #define F(...) FIELD(struct machine, __VA_ARGS__)
 static const struct schema machine_schema =
@@ -20,7 +20,8 @@ static const struct schema machine_schema =
 
 #define F(...) FIELD(struct settings, __VA_ARGS__)
 static const struct schema settings_schema =
-    SCHEMA(struct settings, F(time, REAL), F(timeout, REAL), F(heap_limit, INT), F(touch, BOOL));
+    SCHEMA(struct settings, F(time, REAL), F(timeout, REAL), F(heap_limit, INT), F(pool, INT),
+           F(touch, BOOL), F(work, BOOL));
 #undef F
 
 #define F(...) FIELD(struct trace_source, __VA_ARGS__)
@@ -36,7 +37,8 @@ static const struct schema row_schema = SCHEMA(
     F(heap_bytes, INT), F(util, REAL), F(util_coarse, BOOL), F(secs, REAL), F(kops, REAL),
     F(timed_in_check, BOOL), F(samples, REALS), F(yardstick_secs, REALS), F(emulated, LINES),
     F(fault, OPTIONAL, .schema = &fault_schema), F(method, ENUM, .words = method_words),
-    F(threads_merged, BOOL), F(written_bytes, INT), F(usage, INLINE, .schema = &cold_usage_schema));
+    F(threads_merged, BOOL), F(written_bytes, INT), F(work, INT), F(copied_bytes, INT),
+    F(larger_pools, INT), F(lucky_pool_bytes, INT), F(usage, INLINE, .schema = &cold_usage_schema));
 #undef F
 
 #define F(...) FIELD(struct perf_index, __VA_ARGS__)
@@ -61,7 +63,8 @@ static const struct schema entry_schema = SCHEMA(
     struct entry, F(name, NAME, REQUIRED), F(family, NAME), F(origin, ENUM, .words = origin_words),
     F(id, NAME), F(path, PATH), F(build, NAME), F(flags, LINES, .is_exact = true),
     F(served_by, NAME), F(settings, PAIRS), F(bits, INT, REQUIRED), F(valid, BOOL, REQUIRED),
-    F(static_bytes, INT), F(startup_bytes, INT), F(util, REAL),
+    F(static_bytes, INT), F(startup_bytes, INT), F(fixed_heap_bytes, INT), F(work, INT),
+    F(copied_bytes, INT), F(work_build, NAME), F(util, REAL),
     F(util_basis, ENUM, REQUIRED, .words = basis_words), F(util_ci, REALS), F(kops, REAL),
     F(kops_ci, REALS), F(perf_index, OPTIONAL, .schema = &perf_index_schema), F(points, REAL),
     F(latency, LIST, .schema = &latency_schema), F(fault_at_64, OPTIONAL, .schema = &fault_schema),

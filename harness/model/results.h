@@ -17,9 +17,9 @@ struct machine {
 };
 
 struct settings {
-    double time, timeout; /* `time` is NAN in an untimed run */
-    int64_t heap_limit;   /* --heap-limit, if it was given */
-    bool touch;
+    double time, timeout;     /* `time` is NAN in an untimed run */
+    int64_t heap_limit, pool; /* the options of those names, if they were given */
+    bool touch, work;
 };
 
 enum weight { WEIGHT_NONE, WEIGHT_BOTH, WEIGHT_UTIL, WEIGHT_SPEED };
@@ -58,6 +58,9 @@ struct row {
     bool threads_merged;   /* resident memory, from one thread that stands for several */
     int64_t written_bytes; /* a cold row's utilization is of this peak */
     struct usage *usage;   /* of a cold row that has figures */
+    int64_t work, copied_bytes;
+    int64_t larger_pools;     /* how many sizes above the smallest pool were found to serve too */
+    int64_t lucky_pool_bytes; /* a smaller pool that serves, though a larger one does not */
 };
 
 struct latency {
@@ -68,7 +71,7 @@ struct latency {
 enum origin { ORIGIN_UNKNOWN, ORIGIN_BUNDLED, ORIGIN_SYSTEM, ORIGIN_SOURCE, ORIGIN_LIBRARY };
 
 /* What utilization is a share of. */
-enum basis { BASIS_UNKNOWN, BASIS_BRK, BASIS_RESIDENT };
+enum basis { BASIS_UNKNOWN, BASIS_BRK, BASIS_RESIDENT, BASIS_POOL };
 extern const char *const basis_words[];
 
 /* Where `grade` found a submission. Paths are within the class's download. */
@@ -87,11 +90,15 @@ struct entry {
     const char *id;   /* the bundled or system allocator's own name */
     const char *path; /* the source, lab folder or library */
     const char *build, *served_by;
-    GPtrArray *flags;    /* the course's, that it was built with; NULL if they were ours */
-    GPtrArray *settings; /* "KEY=VALUE": the variables that a production allocator ran under */
+    GPtrArray *flags; /* the course's, that it was built with; NULL if they were ours */
+    GPtrArray
+        *settings; /* "KEY=VALUE": a production allocator's variables, or a source's constants */
     int64_t bits, static_bytes, startup_bytes;
     bool valid;
     enum basis util_basis;
+    int64_t fixed_heap_bytes; /* what mm_init takes, if no request ever asks for more */
+    int64_t work, copied_bytes;
+    const char *work_build; /* the compiler and flags, on which work depends */
     double util, kops;
     GArray *kops_ci; /* low and high, 95% */
     GArray *util_ci; /* the same, for resident memory that was measured several times */

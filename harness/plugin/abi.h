@@ -4,6 +4,7 @@
 /* A row of the tables in plugin/interface.c and worker/interface.c. */
 enum interface_id {
     INTERFACE_LAB,  /* mm_malloc and its kin, over the simulated heap */
+    INTERFACE_POOL, /* the same, in memory that mm_init_pool is given */
     INTERFACE_LIBC, /* malloc and its kin, preloaded */
     INTERFACE_IDLE, /* functions that do nothing, to time the loop itself */
     INTERFACE_COUNT

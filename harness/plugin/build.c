@@ -1,6 +1,7 @@
 #include "plugin/build.h"
 #include "plugin/compile.h"
 #include "plugin/helpers.h"
+#include "plugin/mirror.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -22,16 +23,29 @@ static bool compile_as_course(struct compilation *job, GError **error)
     return !job->uses_clang || compile(job, error);
 }
 
+/* A mirror has only the headers that an #include spells out. */
+static GPtrArray *header_folders(const struct plugin *plugin)
+{
+    GPtrArray *folders = plugin_header_folders(plugin);
+    for (guint i = 0, count = folders->len; plugin->mirror && i < count; i++)
+        g_ptr_array_insert(folders, (gint)i,
+                           (void *)mirror_path(plugin, folders->pdata[2 * (size_t)i]));
+    list_add(folders, plugin->mirror ? path_folder(plugin->source) : NULL);
+    return folders;
+}
+
 /* A submission is built in a copy, which has the lab's headers and helpers beside it. */
 static bool compile_with_helpers(const struct plugin *plugin, struct compilation *job,
                                  GError **error)
 {
     bool is_copy = plugin->trust != TRUST_FULL;
-    g_autoptr(GPtrArray) folders = is_copy ? NULL : lab_header_folders(&plugin->lab);
+    g_autoptr(GPtrArray) folders = is_copy ? NULL : header_folders(plugin);
     g_autoptr(GPtrArray) candidates = text_split_lines(plugin->lab.helpers),
                          chosen = g_ptr_array_new();
-    for (guint i = 0; is_copy && i < candidates->len; i++)
-        candidates->pdata[i] = (void *)path_join(job->headers, path_base(candidates->pdata[i]));
+    for (guint i = 0; i < candidates->len; i++)
+        candidates->pdata[i] =
+            (void *)(is_copy ? path_join(job->headers, path_base(candidates->pdata[i]))
+                             : mirror_path(plugin, candidates->pdata[i]));
     struct compilation whole = *job;
     whole.folders = folders;
     whole.adapter = candidates->len ? NULL : job->adapter;
@@ -49,9 +63,12 @@ static bool compile_with_helpers(const struct plugin *plugin, struct compilation
 
 static struct compilation compilation_of(const struct plugin *plugin)
 {
-    return (struct compilation){.source = plugin->source,
-                                .headers = path_folder(plugin->source),
-                                .flags = plugin->lab.flags,
+    const char *source = mirror_path(plugin, plugin->source);
+    return (struct compilation){.source = source,
+                                .headers = path_folder(source),
+                                .flags = plugin_flags(plugin),
+                                .mirror = plugin->mirror,
+                                .macro_flags = plugin->macro_flags,
                                 .bits = plugin->bits,
                                 .is_library = true,
                                 .trust = plugin->trust,
@@ -66,7 +83,8 @@ static bool compile_source(struct plugin *plugin, GError **error)
     other.bool_interface = !first.bool_interface;
     if (!compile_with_helpers(plugin, &job, error))
         return false;
-    if (!job.output && !plugin->lab.folder && !path_is_file(path_join(job.headers, "mm.h"))) {
+    if (!job.output && !plugin->lab.folder && !plugin->item &&
+        !path_is_file(path_join(job.headers, "mm.h"))) {
         if (!compile_as_course(&other, error))
             return false;
         /* If both fail, the wrong interface is the one that objects to mm_init itself. */
@@ -88,6 +106,9 @@ static bool inspect(struct plugin *plugin, GError **error)
     if (!library)
         return false;
     g_autoptr(GPtrArray) exports = object_dynamic_names(library, true);
+    if (plugin->origin == ORIGIN_SOURCE && plugin->trust == TRUST_FULL)
+        plugin->interface =
+            interface_of(exports) == &interface_pool ? &interface_pool : &interface_lab;
     const char *missing = interface_missing(plugin->interface, exports);
     g_autoptr(GError) refusal = NULL;
     g_autoptr(GPtrArray) imports = object_dynamic_names(library, false);
@@ -123,11 +144,11 @@ bool plugin_build(struct plugin *plugin, const struct edition *edition, GError *
     plugin->init_returns_bool = edition->init_returns_bool;
     plugin->sbrk_takes_int = edition->sbrk_takes_int;
     plugin->library = plugin->path;
-    if (plugin->origin == ORIGIN_BUNDLED) {
+    if (plugin->origin == ORIGIN_BUNDLED && !plugin->mirror) {
         plugin->library = text_intern(
             path_in_lib(text_format("allocators/%d/%s.so", plugin->bits, plugin->item->name)));
         plugin->build = plugin->item->build;
-    } else if (plugin->origin == ORIGIN_SOURCE && !compile_source(plugin, error)) {
+    } else if (plugin->source && !compile_source(plugin, error)) {
         return false;
     }
     return !plugin->library || inspect(plugin, error);
@@ -135,7 +156,7 @@ bool plugin_build(struct plugin *plugin, const struct edition *edition, GError *
 
 const char *plugin_adapt(const struct plugin *plugin, enum adapter adapter, GError **error)
 {
-    if (plugin->origin == ORIGIN_BUNDLED)
+    if (plugin->origin == ORIGIN_BUNDLED && !plugin->mirror)
         return path_in_lib(text_format("allocators/adapted/%s.so", plugin->item->name));
     struct compilation job = compilation_of(plugin);
     job.adapter =

@@ -33,7 +33,7 @@ static const struct catalog_item production[] = {
      .variables = "^TCMALLOC_\\w+="},
 };
 
-/* The build writes a line for each bundled allocator: name, summary and recipe. */
+/* The build writes a line for each bundled allocator: name, summary, recipe, source and flags. */
 static void *read_catalog(void *unused)
 {
     (void)unused;
@@ -46,13 +46,15 @@ static void *read_catalog(void *unused)
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) cells = g_strsplit(*line, "\t", -1);
-        if (g_strv_length(cells) != 3)
+        if (g_strv_length(cells) != 5)
             continue;
         struct catalog_item item = {
             .name = text_intern(cells[0]),
             .family = text_intern(text_take(g_strndup(*cells, strcspn(*cells, "-")))),
             .summary = text_intern(cells[1]),
-            .build = text_intern(cells[2])};
+            .build = text_intern(cells[2]),
+            .source = text_intern(path_absolute(path_in_share(path_join("allocators", cells[3])))),
+            .flags = text_intern(g_strdelimit(cells[4], " ", '\n'))};
         list_add(items, g_memdup2(&item, sizeof item));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(production); i++)

@@ -37,6 +37,7 @@ static const char *const purpose_flags[][10] = {
     [FOR_OBSERVING] = {"-Wall", "-O0", "-Wp,-fsanitize=thread", "-Wp,-fsanitize=bounds",
                        "-finstrument-functions", "-fno-builtin", COPIES_WRAPPED},
     [FOR_COUNTING] = {"-w", "-fsanitize-coverage=trace-pc", "-fno-plt", COPIES_WRAPPED},
+    [FOR_COUNTING_LINES] = {"-w", "-O0", "-fsanitize-coverage=trace-pc", "-fno-plt"},
 };
 
 static const char *compiler(const struct compilation *job)
@@ -54,6 +55,9 @@ static GPtrArray *command_for(const struct compilation *job)
     for (guint i = 1; i < flags->len; i++)
         list_add(argv, g_str_has_prefix(flags->pdata[i], "-I") ? NULL : flags->pdata[i]);
     list_add_all(argv, (const void *const *)purpose_flags[job->purpose]);
+    if (job->trust !=
+        TRUST_FULL) /* only its lines are read, and the rest takes a sixth of the time */
+        list_add(argv, "-g1");
     if (job->bits == 32)
         list_add(argv, "-m32");
     if (job->bool_interface)
@@ -80,6 +84,8 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, const ch
                                         (const char *[]){job->headers, path_of_headers(), NULL},
                                         scratch, job->headers});
     g_ptr_array_extend_and_steal(argv, command_for(job));
+    g_ptr_array_extend_and_steal(argv, text_split_lines(job->macro_flags));
+    list_add(argv, job->mirror ? text_format("-ffile-prefix-map=%s=", job->mirror) : NULL);
     g_autoptr(GPtrArray) folders = header_folders(job);
     list_each (const char, folder, folders)
         list_add(argv, "-iquote", folder);
@@ -94,6 +100,8 @@ static bool run_compiler(struct compilation *job, GPtrArray *arguments, const ch
         return fail(error, "the compiler was stopped%s: %s",
                     shortage == ENOSPC ? " in the cache or TMPDIR" : "",
                     shortage_explain(shortage, NULL));
+    if (job->mirror)
+        g_string_replace(run->err, job->mirror, "", 0);
     /* What the compiler says begins with a file's name, so these are not the source's doing. */
     if (!run->succeeded && sandbox_has_complained(run->err->str))
         return fail(error, "the compiler cannot run in the sandbox: %s", g_strchomp(run->err->str));
@@ -295,7 +303,7 @@ static bool require_working_compiler(const struct compilation *job, GError **err
     control.source = path_join(control.headers, "skeleton.c");
     control.bool_interface = false;
     control.folders = control.helpers = NULL;
-    control.flags = NULL;
+    control.flags = control.macro_flags = NULL;
     control.message = NULL;
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     list_add(sources, control.source);

@@ -4,10 +4,11 @@
 
 /* What a library is built for. */
 enum purpose {
-    FOR_SCORE,     /* as the course builds it */
-    FOR_DEBUGGER,  /* with every variable and macro */
-    FOR_OBSERVING, /* with a call to the worker for each load and store, and with warnings */
-    FOR_COUNTING,  /* with such a call for each step and each copy */
+    FOR_SCORE,          /* as the course builds it */
+    FOR_DEBUGGER,       /* with every variable and macro */
+    FOR_OBSERVING,      /* with a call to the worker for each load and store, and with warnings */
+    FOR_COUNTING,       /* with such a call for each step and each copy */
+    FOR_COUNTING_LINES, /* that, with no line moved or doubled by optimizing */
 };
 
 struct compilation {
@@ -16,8 +17,9 @@ struct compilation {
     const char *headers;      /* the folder whose headers come before ours */
     const GPtrArray *folders; /* more such folders; or NULL */
     const char *flags; /* a course's, as in flags.h; NULL for -O2. Its -I flags are in `folders` */
-    const GPtrArray *helpers; /* more sources for a library; or NULL */
-    const char *adapter;      /* an archive to link whole into the library; or NULL */
+    const char *mirror, *macro_flags; /* a plugin's, if the files are in its mirror */
+    const GPtrArray *helpers;         /* more sources for a library; or NULL */
+    const char *adapter;              /* an archive to link whole into the library; or NULL */
     int bits;
     bool is_library;     /* a .so, with the extra files that its headers stand for; else a .o */
     enum trust trust;    /* a sandbox shows the compiler `headers` alone */

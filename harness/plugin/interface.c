@@ -47,18 +47,35 @@ static bool inspect_libc(struct plugin *plugin, const struct object *library, GE
     return plugin->preload;
 }
 
+static bool inspect_pool(struct plugin *plugin, const struct object *library, GError **error)
+{
+    bool is_inspected = inspect_lab(plugin, library, error);
+    plugin->sbrk_takes_int = false;
+    return is_inspected;
+}
+
+#define MM_FUNCTIONS                                                                               \
+    {                                                                                              \
+        [OP_MALLOC] = "mm_malloc", [OP_FREE] = "mm_free", [OP_REALLOC] = "mm_realloc",             \
+        [OP_CALLOC] = "mm_calloc", [OP_MEMALIGN] = "mm_memalign", [OP_FREE_NULL] = "mm_free"       \
+    }
+
 const struct interface interface_lab = {
     .id = INTERFACE_LAB,
-    .functions = {[OP_MALLOC] = "mm_malloc",
-                  [OP_FREE] = "mm_free",
-                  [OP_REALLOC] = "mm_realloc",
-                  [OP_CALLOC] = "mm_calloc",
-                  [OP_MEMALIGN] = "mm_memalign",
-                  [OP_FREE_NULL] = "mm_free"},
+    .functions = MM_FUNCTIONS,
     .init = "mm_init",
     .basis = BASIS_BRK,
     .has_simulated_heap = true,
     .inspect = inspect_lab,
+};
+
+const struct interface interface_pool = {
+    .id = INTERFACE_POOL,
+    .functions = MM_FUNCTIONS,
+    .init = "mm_init_pool",
+    .basis = BASIS_POOL,
+    .has_simulated_heap = true,
+    .inspect = inspect_pool,
 };
 
 const struct interface interface_libc = {
@@ -77,9 +94,11 @@ const struct interface interface_idle = {.id = INTERFACE_IDLE};
 
 const struct interface *interface_of(const GPtrArray *exports)
 {
-    static const struct interface *const all[] = {&interface_lab, &interface_libc};
+    static const struct interface *const all[] = {&interface_lab, &interface_pool, &interface_libc};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
-        if (list_has(exports, all[i]->functions[OP_MALLOC]))
+        if (all[i]->init ? list_has(exports, all[i]->init)
+                         : list_has(exports, all[i]->functions[OP_MALLOC]) &&
+                               !list_has(exports, "mm_malloc"))
             return all[i];
     return &interface_lab;
 }

@@ -22,9 +22,9 @@ struct interface {
     bool (*inspect)(struct plugin *plugin, const struct object *library, GError **error);
 };
 
-extern const struct interface interface_lab, interface_libc, interface_idle;
+extern const struct interface interface_lab, interface_pool, interface_libc, interface_idle;
 
-/* The one that a library has the malloc of, or else the lab's. */
+/* The one that a library has the functions of, or else the lab's. */
 const struct interface *interface_of(const GPtrArray *exports);
 
 /* A function that it needs and `exports` lacks, or NULL. */

@@ -138,3 +138,15 @@ const char *layout_own_traces(const char *home, bool or_beside)
             return path_join(home, trace_places[i]);
     return or_beside && has_trace(home) ? home : NULL;
 }
+
+GPtrArray *layout_includes(const GString *text)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GRegex) include =
+        g_regex_new("#\\s*include\\s*[\"<](?:\\./)?([^\">\\n]+)[\">]", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match_full(include, text->str, (gssize)text->len, 0, 0, &match, NULL);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+        list_add(names, text_take(g_match_info_fetch(match, 1)));
+    return names;
+}

@@ -32,3 +32,6 @@ GPtrArray *layout_trace_folders(const char *home, const char *named);
 /* The traces/ or tracefiles/ of `home` if that has a trace, or else, with `or_beside`, `home`
  * itself if it has; or NULL. */
 const char *layout_own_traces(const char *home, bool or_beside);
+
+/* The names in a file's #include lines, as lent strings. */
+GPtrArray *layout_includes(const GString *text);

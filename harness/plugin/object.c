@@ -209,3 +209,17 @@ enum return_type object_return_type(const struct object *object, const char *fun
     dwarf_end(dwarf);
     return search.found;
 }
+
+const char *object_producer(const struct object *object)
+{
+    Dwarf *dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+    Dwarf_CU *first = NULL;
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    const char *producer =
+        dwarf && !dwarf_get_units(dwarf, NULL, &first, NULL, NULL, &unit, NULL)
+            ? text_copy(dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute)))
+            : NULL;
+    dwarf_end(dwarf);
+    return producer;
+}

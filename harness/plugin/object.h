@@ -35,3 +35,6 @@ enum return_type { RETURNS_UNKNOWN, RETURNS_VOID, RETURNS_BOOL, RETURNS_INT };
 
 /* From the debug information. Unknown too if the function has parameters other than one int. */
 enum return_type object_return_type(const struct object *object, const char *function);
+
+/* The compiler and its flags, as the debug information has them; or NULL. It is lent. */
+const char *object_producer(const struct object *object);

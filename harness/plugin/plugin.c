@@ -1,5 +1,6 @@
 #include "plugin/plugin.h"
 #include "plugin/layout.h"
+#include "plugin/mirror.h"
 #include "plugin/object.h"
 #include "util/error.h"
 #include "util/files.h"
@@ -41,6 +42,18 @@ void plugin_refuse(struct plugin *plugin, const char *reason)
     plugin->library = NULL;
 }
 
+const char *plugin_flags(const struct plugin *plugin)
+{
+    return plugin->item ? plugin->item->flags : plugin->lab.flags;
+}
+
+GPtrArray *plugin_header_folders(const struct plugin *plugin)
+{
+    GPtrArray *folders = lab_header_folders(&plugin->lab);
+    list_add(folders, plugin->item ? path_absolute(path_in_share("allocators")) : NULL);
+    return folders;
+}
+
 static bool reads_variable(const struct plugin *plugin, const char *setting)
 {
     const char *keys =
@@ -51,13 +64,12 @@ static bool reads_variable(const struct plugin *plugin, const char *setting)
 static bool add_setting(struct plugin *plugin, const char *setting, GError **error)
 {
     const char *key = text_format("%.*s", (int)strcspn(setting, "="), setting);
-    if (plugin->interface->has_simulated_heap)
-        return fail(error,
-                    "%s is no production allocator, so it has no variable %s; leave that out",
+    if (plugin->interface->has_simulated_heap && !plugin->source)
+        return fail(error, "%s is built already, so its %s cannot be set; name its source",
                     plugin->spec.base, key);
     if (strcmp(key, "LD_PRELOAD") == 0)
         return fail(error, "LD_PRELOAD is no setting; name that library as the allocator");
-    if (plugin->item && !reads_variable(plugin, setting))
+    if (plugin->origin == ORIGIN_SYSTEM && !reads_variable(plugin, setting))
         note("%s is not known to read %s; check its spelling", plugin->spec.base, key);
     spec_add(&plugin->spec, setting);
     return true;
@@ -70,6 +82,8 @@ static struct plugin *plugin_finish(struct plugin *begun, const GPtrArray *setti
     for (guint i = 0; settings && i < settings->len; i++)
         if (!add_setting(plugin, settings->pdata[i], error))
             return NULL;
+    if (plugin->source && plugin->spec.settings->len && !mirror_make(plugin, error))
+        return NULL;
     plugin->name = text_intern(text_name(spec_spell(&plugin->spec, plugin->name)));
     for (char **pair = environ; *pair && !plugin->interface->has_simulated_heap; pair++)
         if (reads_variable(plugin, *pair))
@@ -84,6 +98,7 @@ struct plugin *plugin_from_catalog(const struct catalog_item *item, const GPtrAr
     plugin->item = item;
     plugin->name = item->name;
     plugin->family = item->family;
+    plugin->source = item->source;
     plugin->origin = item->soname ? ORIGIN_SYSTEM : ORIGIN_BUNDLED;
     plugin->interface = item->soname ? &interface_libc : &interface_lab;
     plugin->has_calloc = plugin->has_memalign = item->soname != NULL;

@@ -14,9 +14,10 @@ struct plugin {
     const char *name, *family;
     enum origin origin;
     const struct interface *interface;
-    const struct catalog_item *item; /* bundled and system ones */
-    const char *path;                /* the others: the source or library, absolute */
-    const char *source;              /* what is compiled: `path`, or a copy of it */
+    const struct catalog_item *item;  /* bundled and system ones */
+    const char *path;                 /* the others: the source or library, absolute */
+    const char *source;               /* what is compiled: `path`, or a copy of it */
+    const char *mirror, *macro_flags; /* if it has constants set: see mirror.h */
     struct lab lab;
     const char *own_traces; /* a folder of them that goes with a source; or NULL */
     int bits;
@@ -54,6 +55,10 @@ struct plugin *plugin_copy(const struct plugin *plugin);
 void plugin_free(struct plugin *plugin);
 typedef struct plugin Plugin;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plugin, plugin_free)
+
+/* What its source is compiled with: flags as in flags.h, or NULL; and lent folders of headers. */
+const char *plugin_flags(const struct plugin *plugin);
+GPtrArray *plugin_header_folders(const struct plugin *plugin);
 
 /* Makes it one that cannot be used, and is a `build` fault on every trace. */
 void plugin_refuse(struct plugin *plugin, const char *reason);

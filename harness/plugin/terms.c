@@ -5,8 +5,10 @@
 
 struct terms terms_default(void)
 {
-    return (struct terms){
-        .edition = edition_copy(edition_default()), .heap_limit = -1, .timeout = NAN};
+    return (struct terms){.edition = edition_copy(edition_default()),
+                          .heap_limit = -1,
+                          .pool_bytes = -1,
+                          .timeout = NAN};
 }
 
 uint64_t terms_heap_limit(const struct terms *terms, const struct trace *trace)

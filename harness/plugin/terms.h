@@ -12,6 +12,7 @@ struct terms {
     bool names_scoring;
     const char *course; /* or NULL */
     int64_t heap_limit; /* or -1 */
+    int64_t pool_bytes; /* or -1 */
     double timeout;     /* or NAN */
 };
 

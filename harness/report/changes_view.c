@@ -15,7 +15,8 @@ static const char *util_cell(double util, enum basis basis)
 {
     return isnan(util)
                ? "-"
-               : text_format("%.2f%%%s", 100 * util, basis == BASIS_RESIDENT ? " resident" : "");
+               : text_format("%.2f%%%s", 100 * util,
+                             basis > BASIS_BRK ? text_format(" %s", basis_words[basis]) : "");
 }
 
 static const char *util_moved(const struct change *change, const struct movement *movement)
@@ -32,6 +33,16 @@ static const char *index_cell(double index)
 static const char *ratio_cell(const struct movement *movement)
 {
     return isnan(movement->speed_ratio) ? "" : text_format("%.3fx", movement->speed_ratio);
+}
+
+/* Empty if it was not counted. */
+static const char *count_moved(int64_t old, int64_t new)
+{
+    if (old < 0 || new < 0)
+        return "";
+    if (old == new || !old)
+        return old == new ? "same" : text_format("0 -> %s", text_count((uint64_t) new));
+    return text_format("%+.2f%%", 100 * ((double)new / (double)old - 1));
 }
 
 static struct table *program_table(const struct changes *changes)
@@ -54,13 +65,16 @@ static struct table *summary_table(const struct changes *changes)
     list_each (const struct change, change, changes->allocators)
         if (change->figures->len)
             return program_table(changes);
-    struct table *table = table_new("lrrrl", "allocator", "util", "perf index", "speed", "verdict");
+    struct table *table = table_new("lrrrrrl", "allocator", "util", "perf index", "speed", "work",
+                                    "copied", "verdict");
     list_each (const struct change, change, changes->allocators) {
         const struct movement *overall = &change->overall;
         table_add(table, moved(change->old, change->new ? change->new : "(gone)"),
                   util_moved(change, overall),
                   moved(index_cell(change->index_old), index_cell(change->index_new)),
-                  ratio_cell(overall), change->failures->len ? "FAIL" : "ok");
+                  ratio_cell(overall), count_moved(overall->work_old, overall->work_new),
+                  count_moved(overall->copied_bytes_old, overall->copied_bytes_new),
+                  change->failures->len ? "FAIL" : "ok");
     }
     return table;
 }
@@ -126,6 +140,7 @@ static void add_paired_row(struct table *table, const struct change *change,
 {
     bool is_timed = movement->speed != VERDICT_NONE;
     table_add(table, movement->name, util_moved(change, movement),
+              count_moved(movement->work_old, movement->work_new),
               is_timed ? cell_whole(movement->kops_old) : "",
               is_timed ? cell_whole(movement->kops_new) : "", ratio_cell(movement),
               is_timed ? text_format("%.3f-%.3f", movement->speed_low, movement->speed_high) : "",
@@ -136,8 +151,8 @@ void changes_as_paired_text(const struct changes *changes, GString *out)
 {
     const struct change *change = changes->allocators->pdata[0];
     const struct movement *overall = &change->overall;
-    struct table *table =
-        table_new("lrrrrrl", "trace", "util", "old Kops", "new Kops", "speed", "99% interval", "");
+    struct table *table = table_new("lrrrrrrl", "trace", "util", "work", "old Kops", "new Kops",
+                                    "speed", "99% interval", "");
     list_each (const struct movement, trace, change->traces)
         add_paired_row(table, change, trace);
     if (change->traces->len > 1)
@@ -148,6 +163,12 @@ void changes_as_paired_text(const struct changes *changes, GString *out)
     g_string_append_printf(out, "\n%s against %s. Utilization: %s. Speed: %s.\n", change->new,
                            change->old, change->util ? verdict_words[change->util] : unjudged,
                            overall->speed ? verdict_words[overall->speed] : "not measured");
+    if (overall->work_old >= 0)
+        g_string_append_printf(
+            out, "Work: %s steps. Copied: %s.\n",
+            moved(text_count((uint64_t)overall->work_old), text_count((uint64_t)overall->work_new)),
+            moved(text_size((uint64_t)overall->copied_bytes_old),
+                  text_size((uint64_t)overall->copied_bytes_new)));
     append_findings(changes, false, out);
 }
 

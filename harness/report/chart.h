@@ -44,3 +44,7 @@ void chart_pareto(const struct chart *chart);
 void chart_utilization(const struct chart *chart);
 void chart_throughput(const struct chart *chart);
 void chart_index(const struct chart *chart);
+void chart_sweep(const struct chart *chart);
+
+/* Whether the results have a sweep of one constant, which that last one needs. */
+bool chart_has_sweep(const struct results *results);

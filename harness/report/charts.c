@@ -26,34 +26,35 @@ static bool has_usage(const struct entry *entry)
     return isfinite(entry->usage->gauges[PEAK_MEMORY].value + entry->usage->gauges[CPU_TIME].value);
 }
 
+static bool has_any(const struct entry *entry) { return entry->valid; }
+
+static bool is_of_program(const struct results *results) { return results->program; }
+static bool is_of_replays(const struct results *results) { return !results->program; }
+
 enum { MEMORY_KIND = 4 };
 static const struct kind {
     const char *name, *measure;
     bool (*has_value)(const struct entry *entry);
     void (*fill)(const struct chart *chart);
-    bool is_of_program;
+    bool (*applies)(const struct results *results);
 } kinds[] = {
-    {"pareto", "throughput to set against utilization", has_both, chart_pareto, false},
-    {"utilization", "utilization", has_util, chart_utilization, false},
-    {"throughput", "throughput", has_kops, chart_throughput, false},
-    {"index", "perf index", has_index, chart_index, false},
-    [MEMORY_KIND] = {"memory", "memory over time", has_timeline, chart_memory, true},
-    {"memory_cpu", "CPU time", has_usage, chart_memory_cpu, true},
+    {"pareto", "throughput to set against utilization", has_both, chart_pareto, is_of_replays},
+    {"utilization", "utilization", has_util, chart_utilization, is_of_replays},
+    {"throughput", "throughput", has_kops, chart_throughput, is_of_replays},
+    {"index", "perf index", has_index, chart_index, is_of_replays},
+    [MEMORY_KIND] = {"memory", "memory over time", has_timeline, chart_memory, is_of_program},
+    {"memory_cpu", "CPU time", has_usage, chart_memory_cpu, is_of_program},
+    {"sweep", "figure", has_any, chart_sweep, chart_has_sweep},
 };
-
-static bool applies(const struct kind *kind, const struct results *results)
-{
-    return kind->is_of_program == (results->program != NULL);
-}
 
 /* NULL if there is nothing to draw. */
 static struct figure *build(const struct kind *kind, const char *name,
                             const struct results *results)
 {
-    if (!applies(kind, results))
+    if (!kind->applies(results))
         return NULL;
     g_autoptr(GPtrArray) series =
-        (kind->is_of_program ? chart_rows : chart_series)(results, kind->has_value);
+        (results->program ? chart_rows : chart_series)(results, kind->has_value);
     if (!series->len)
         return NULL;
     struct figure *figure = figure_new(name, text_format("%s.gp", kind->name));
@@ -106,7 +107,7 @@ bool charts_draw(const struct results *results, const char *folder, GPtrArray *d
         return false;
     for (const struct kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
         if (!list_has(drawn, kind->name)) {
-            if (applies(kind, results))
+            if (kind->applies(results))
                 note("no %s chart: %s", kind->name, why_empty(kind, results));
             gnuplot_remove(kind->name, folder);
         }

@@ -80,13 +80,18 @@ void csv_add_results(GString *out, const struct results *results)
     g_string_append_printf(
         out,
         "allocator,trace,bits,valid,ops,peak_bytes,heap_bytes,util,util_basis,secs,"
-        "kops,fault_kind,mean_util,total_kops,perf_index%s\n",
-        shows_methods ? ",method,mean_rss_bytes,end_bytes" : "");
+        "kops,fault_kind,mean_util,total_kops,perf_index%s%s\n",
+        shows_methods ? ",method,mean_rss_bytes,end_bytes" : "",
+        results->settings.work ? ",work,copied_bytes" : "");
     list_each (const struct entry, entry, results->allocators)
         list_each (const struct row, row, entry->traces) {
             add_row(out, entry, row);
             if (shows_methods)
                 add_method(out, row);
+            if (results->settings.work) {
+                csv_add_whole(out, row->work);
+                csv_add_whole(out, row->copied_bytes);
+            }
             csv_end_row(out);
         }
 }

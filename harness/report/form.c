@@ -1,7 +1,9 @@
 #include "report/form.h"
 #include "report/contest_view.h"
 #include "report/csv.h"
+#include "report/pool_view.h"
 #include "report/program_view.h"
+#include "report/sweep_view.h"
 #include "report/views.h"
 #include "util/list.h"
 #include <inttypes.h>
@@ -11,13 +13,20 @@ static void replay_tables(const struct results *results, GPtrArray *tables)
     if (!contest_is_all(results))
         list_add(tables, view_ranking(results));
     contest_tables(results, tables);
+    list_add(tables, pool_table(results));
     list_add(tables, view_latency(results));
+}
+
+static void replay_advice(const struct results *results, GString *out)
+{
+    contest_advice(results, out);
+    sweep_advice(results, out);
 }
 
 const struct form *form_of(const struct results *results)
 {
-    static const struct form replays = {view_heading,   view_faults, replay_tables,
-                                        contest_advice, view_notes,  csv_add_results};
+    static const struct form replays = {view_heading,  view_faults, replay_tables,
+                                        replay_advice, view_notes,  csv_add_results};
     static const struct form program = {program_heading, program_failure, program_tables,
                                         program_advice,  program_notes,   csv_add_program};
     return results->program ? &program : &replays;

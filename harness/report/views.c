@@ -1,6 +1,7 @@
 #include "report/views.h"
 #include "model/score.h"
 #include "report/contest_view.h"
+#include "report/pool_view.h"
 #include "report/program_view.h"
 #include "report/score_view.h"
 #include "util/list.h"
@@ -103,7 +104,13 @@ static const char *basis_cell(const struct entry *entry)
     list_each (const struct row, row, entry->traces)
         if (row->threads_merged)
             return "resident, as one thread";
-    return entry_is_resident(entry) ? "resident" : "";
+    return entry->util_basis > BASIS_BRK ? basis_words[entry->util_basis] : "";
+}
+
+static const char *work_cell(int64_t work) { return work < 0 ? "" : text_count((uint64_t)work); }
+static const char *copied_cell(int64_t bytes)
+{
+    return bytes < 0 ? "" : text_size((uint64_t)bytes);
 }
 
 static const char *mib_cell(const struct entry *entry)
@@ -118,14 +125,14 @@ struct table *view_ranking(const struct results *results)
 {
     g_autoptr(GPtrArray) sorted = view_ranked(results);
     struct table *table =
-        table_new("rlrrrlrrrrrl", "#", "allocator", "bits", "util", "MiB added", "", "Kops", "+/-",
-                  "perf index", "points", "static", "speed ties");
+        table_new("rlrrrlrrrrrrrl", "#", "allocator", "bits", "util", "MiB added", "", "Kops",
+                  "+/-", "work", "copied", "perf index", "points", "static", "speed ties");
     for (guint rank = 0; rank < sorted->len; rank++) {
         const struct entry *entry = sorted->pdata[rank];
         table_add(table, entry->valid ? text_count(rank + 1) : "-", entry->name,
                   text_format("%" PRId64, entry->bits), cell_percent(entry->util), mib_cell(entry),
                   basis_cell(entry), is_timed(results) ? cell_whole(entry->kops) : "",
-                  interval_cell(entry),
+                  interval_cell(entry), work_cell(entry->work), copied_cell(entry->copied_bytes),
                   is_timed(results) || !entry->valid ? index_cell(&results->scoring, entry) : "",
                   is_timed(results) ? score_points_text(results, entry) : "",
                   entry->static_bytes < 0
@@ -160,20 +167,24 @@ static const char *remarks_cell(const struct trace_source *source, const struct 
 struct table *view_traces(const struct results *results, const struct entry *entry)
 {
     bool is_resident = entry_is_resident(entry);
-    struct table *table = table_new("lrrrrrrl", "trace", "requests", "peak bytes",
-                                    is_resident ? "resident bytes" : "heap bytes",
-                                    is_resident ? "util (resident)" : "util", "secs", "Kops", "");
+    struct table *table =
+        table_new("lrrrrrrrrl", "trace", "requests", "peak bytes",
+                  is_resident                       ? "resident bytes"
+                  : entry->util_basis == BASIS_POOL ? "pool bytes"
+                                                    : "heap bytes",
+                  is_resident ? "util (resident)" : "util", "secs", "Kops", "work", "copied", "");
     for (guint i = 0; i < entry->traces->len; i++) {
         const struct row *row = entry->traces->pdata[i];
         table_add(table, row->name, cell_whole((double)row->ops),
                   cell_whole((double)row->peak_bytes), cell_whole((double)row->heap_bytes),
                   cell_percent(row->util), isnan(row->secs) ? "" : text_format("%.6f", row->secs),
-                  isnan(row->kops) ? "" : cell_whole(row->kops),
-                  remarks_cell(results->traces->pdata[i], row));
+                  isnan(row->kops) ? "" : cell_whole(row->kops), work_cell(row->work),
+                  copied_cell(row->copied_bytes), remarks_cell(results->traces->pdata[i], row));
     }
     if (entry->valid && entry->traces->len > 1)
         table_add(table, "overall", "", "", "", cell_percent(entry->util), "",
-                  isnan(entry->kops) ? "" : cell_whole(entry->kops), "");
+                  isnan(entry->kops) ? "" : cell_whole(entry->kops), work_cell(entry->work),
+                  copied_cell(entry->copied_bytes), "");
     return table;
 }
 
@@ -238,7 +249,7 @@ static void note_entry(const struct results *results, const struct entry *entry,
     if (score_flags_text(entry) && !shared_flags(results))
         list_add(notes, text_format("%s was built with %s.", entry->name, score_flags_text(entry)));
     list_add(notes, view_checked_time(entry));
-    if (entry->valid && !entry->perf_index && !entry_is_resident(entry) &&
+    if (entry->valid && !entry->perf_index && entry->util_basis == BASIS_BRK &&
         !results->scoring.withheld && !isnan(entry->kops * entry->util * results->scoring.kops_max))
         list_add(notes,
                  text_format("%s has no index: it aligns to less than this scoring's %" PRId64
@@ -263,6 +274,10 @@ GPtrArray *view_notes(const struct results *results)
         }
     }
     score_notes(results, notes);
+    pool_notes(results, notes);
+    if (results->settings.work)
+        list_add(notes, "work: the steps of its own code, from one branch to the next. copied: by "
+                        "memcpy and memmove.");
     if (has_ranking && has_speed && !isnan(results->machine.loop_ns))
         list_add(notes,
                  text_format("+/- is the 95%% interval of Kops, which includes the replay loop's "
@@ -284,9 +299,10 @@ GPtrArray *view_notes(const struct results *results)
                  "A simulated heap makes no system calls and stays warm. Production allocators "
                  "pay for both, align to 16 and are thread-safe.");
     if (has_emulated)
-        list_add(notes,
-                 "Where an allocator has no calloc or memalign, its malloc stood in; -v marks "
-                 "those traces.");
+        list_add(
+            notes,
+            "Where an allocator has no calloc, memalign or realloc, its malloc stood in; -v marks "
+            "those traces.");
     list_each (const struct entry, entry, results->allocators)
         note_entry(results, entry, notes);
     return notes;

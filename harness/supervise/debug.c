@@ -71,8 +71,10 @@ bool debug_stop_at(struct subject subject, const char *where, bool calls_checker
         return false;
 
     /* The worker raises SIGTRAP just before the call, and gdb then runs on into it. */
-    const char *function =
-        job.stop_op == NO_OP ? "mm_init" : plugin_function(plugin, trace->ops[job.stop_op].kind);
+    const char *function = job.stop_op == NO_OP && plugin->interface->init ? plugin->interface->init
+                           : job.stop_op == NO_OP
+                               ? "malloc"
+                               : plugin_function(plugin, trace->ops[job.stop_op].kind);
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     list_add(argv, "gdb", "-q");
     if (plugin->preload)

@@ -59,6 +59,8 @@ static const char *other_block(const struct scene *scene)
 static const char *refusal(const struct scene *scene)
 {
     const struct heap_note *heap = &scene->heap;
+    if (subject_has_pool(scene->child->subject))
+        return text_format(" The pool had %s.", text_counted(scene->child->job.heap_limit, "byte"));
     if (heap->refused < 0)
         return text_format(" mem_sbrk had refused to grow the heap by a negative amount, %" PRId64
                            ".",
@@ -103,7 +105,7 @@ static const char *tell(const struct scene *scene, enum fault_kind kind)
     case FAULT_BUILD:
         return text_format("the allocator cannot be used: %s.", text);
     case FAULT_INIT:
-        return "mm_init reported failure.";
+        return text_format("%s reported failure.", actor);
     case FAULT_NULL:
         return *text ? text_format("%s.", text) : text_format("%s returned NULL.", actor);
     case FAULT_MISALIGNED:
@@ -262,7 +264,12 @@ struct fault *describe_fault(const struct child *child, enum detail detail)
         scene.progress.op = NO_OP;
     scene.actor = find_actor(&scene);
     scene.thread = find_thread(&scene);
-    struct fault *fault = new_fault(child->subject, describe_kind(child), options_of(&child->job));
+    bool has_pool = subject_has_pool(child->subject);
+    struct fault *fault = new_fault(
+        child->subject, describe_kind(child),
+        text_format("%s%s", has_pool ? text_format(" --pool %" PRIu64, child->job.heap_limit) : "",
+                    options_of(&child->job)));
+    fault->pool_bytes = has_pool ? (int64_t)child->job.heap_limit : -1;
     fault->message = g_strdup_printf("%s, %s%s%s", find_moment(&scene), tell(&scene, fault->kind),
                                      refusal(&scene), hint(&scene, fault->kind));
     fault->thread = scene.thread;

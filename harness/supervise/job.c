@@ -1,4 +1,5 @@
 #include "supervise/job.h"
+#include "supervise/pool.h"
 #include "util/machine.h"
 #include "util/parallel.h"
 #include "worker/pattern.h"
@@ -24,6 +25,18 @@ static enum init_failure init_failure_of(const struct plugin *plugin)
     if (plugin->init_returns_bool)
         return INIT_FAILS_AT_FALSE;
     return plugin->lab.allows_negative_init ? INIT_FAILS_AT_MINUS_ONE : INIT_FAILS_BELOW_ZERO;
+}
+
+/* A pool allocator owes a course nothing, unless one was chosen. */
+static void give_pool(struct job *job, struct subject subject)
+{
+    const struct terms *terms = subject.terms;
+    job->heap_limit = subject.pool_bytes      ? subject.pool_bytes
+                      : terms->pool_bytes > 0 ? (uint64_t)terms->pool_bytes
+                                              : pool_find_any(subject);
+    job->heap_offset = 0;
+    if (!terms->names_scoring && !terms->course && !subject.plugin->lab.folder)
+        job->alignment = (uint32_t)subject.plugin->bits / 8;
 }
 
 struct job job_for(struct subject subject)
@@ -52,6 +65,8 @@ struct job job_for(struct subject subject)
                       .heap_limit = terms_heap_limit(subject.terms, trace)};
     if (plugin->origin == ORIGIN_BUNDLED || !plugin->interface->has_simulated_heap)
         job.alignment = BUNDLED_ALIGNMENT;
+    if (subject_has_pool(subject))
+        give_pool(&job, subject);
     if (is_resident && pattern_gap(trace->largest_bytes))
         job.fills_huge_blocks = trace->peak_bytes < machine_available_bytes() / 2;
     if (subject_is_cold(subject))

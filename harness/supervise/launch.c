@@ -18,7 +18,8 @@ static int create_mailbox(struct child *child)
 {
     size_t steps = child->job.walk_op == NO_OP ? 0 : child->job.op_count;
     child->mailbox_bytes = sizeof(struct mailbox) + steps * sizeof(struct step_note) +
-                           child->job.access_room * sizeof(struct access);
+                           child->job.access_room * sizeof(struct access) +
+                           child->job.has_tally * sizeof(struct tally_note);
     int fd = memfd_create("mailbox", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     require(fd >= 0 && ftruncate(fd, (off_t)child->mailbox_bytes) == 0 &&
                 fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0,

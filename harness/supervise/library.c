@@ -8,7 +8,7 @@ static struct child *load(const struct plugin *plugin)
     const struct terms terms = terms_default();
     g_autoptr(Trace) nothing = trace_builder_finish(trace_builder_new());
     nothing->name = "an empty trace";
-    struct subject subject = {plugin, nothing, &terms};
+    struct subject subject = subject_of(plugin, nothing, &terms);
     struct job job = job_for(subject);
     g_autoptr(Child) child = child_start(subject, &job, time_limits_of(&terms));
     return child_run(child, COMMAND_DESCRIBE) ? g_steal_pointer(&child) : NULL;

@@ -7,6 +7,7 @@ struct place {
     const char *function;
     const char *path, *file; /* `file` is the last part of the path, as a name to show */
     unsigned line;           /* 0 if it is not known */
+    unsigned index;          /* of its offset among those that were asked about */
 };
 
 /* What addr2line says of the offsets, as struct place: one for each, or with `shows_inlines` one

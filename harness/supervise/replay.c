@@ -51,6 +51,8 @@ static bool comes_of_full_heap(const struct child *child)
 {
     const struct mailbox *mailbox = child->mailbox;
     enum fault_kind kind = describe_kind(child);
+    if (subject_has_pool(child->subject))
+        return kind == FAULT_INIT || kind == FAULT_NULL;
     return mailbox->heap.refused > 0 && mailbox->heap.refused_at_bytes == mailbox->heap.bytes &&
            mailbox->heap.refused_in_op == mailbox->progress.op &&
            (kind == FAULT_INIT || kind == FAULT_NULL || kind == FAULT_MISALIGNED ||
@@ -113,6 +115,10 @@ static struct replay replay_with(struct child *child, const struct check_options
     return (struct replay){
         .fault = fault,
         .heap_was_full = fault && comes_of_full_heap(child),
+        .unchanged_heap_bytes =
+            mailbox->heap.refused || mailbox->heap.bytes != mailbox->init_heap_bytes
+                ? 0
+                : MIN(mailbox->heap.bytes, INT64_MAX),
         .output = output_of(child),
         .emulated_kinds = (uint32_t)mailbox->emulated_kinds & trace->kinds,
         .footprint_bytes = mailbox->footprint_bytes,

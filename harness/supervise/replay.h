@@ -33,7 +33,8 @@ struct replay {
     char *output;            /* what the allocator printed; or NULL */
     uint32_t emulated_kinds; /* a bit for each enum op_kind that its malloc stood in for */
 
-    uint64_t footprint_bytes; /* the heap's size, or the peak growth of resident memory */
+    uint64_t footprint_bytes;      /* the heap's size, or the peak growth of resident memory */
+    uint64_t unchanged_heap_bytes; /* after mm_init, if no request asked for more; else 0 */
     uint64_t startup_bytes;   /* resident before the first request; 0 if the system cannot tell */
     bool has_unwritten_pages; /* there was too little memory to fill the huge blocks */
     const char *served_by;    /* interned */

@@ -7,7 +7,19 @@ struct subject {
     const struct plugin *plugin;
     const struct trace *trace;
     const struct terms *terms;
+    uint64_t pool_bytes; /* for a pool allocator; 0: those of the terms, or else any that serve */
 };
+
+static inline struct subject subject_of(const struct plugin *plugin, const struct trace *trace,
+                                        const struct terms *terms)
+{
+    return (struct subject){plugin, trace, terms, 0};
+}
+
+static inline bool subject_has_pool(struct subject subject)
+{
+    return subject.plugin->interface->basis == BASIS_POOL;
+}
 
 /* Whether its payload pass follows the trace's threads, times and written sizes. */
 static inline bool subject_is_cold(struct subject subject)

@@ -169,7 +169,7 @@ double timer_loop_ns(const struct trace *trace)
     g_auto(Spec) spec = spec_of("the replay loop");
     const struct plugin idle = {
         .spec = spec, .name = spec.base, .interface = &interface_idle, .bits = 64};
-    struct subject subject = {&idle, trace, &terms};
+    struct subject subject = subject_of(&idle, trace, &terms);
     struct job job = job_for(subject);
     g_autoptr(Child) child = child_start(subject, &job, time_limits_of(&terms));
     child->mailbox->warm_passes = 1;

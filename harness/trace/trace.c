@@ -279,3 +279,14 @@ struct trace *trace_builder_finish(struct trace_builder *builder)
     find_written_peak(trace);
     return trace;
 }
+
+struct trace *trace_prefix(const struct trace *trace, uint32_t count)
+{
+    struct trace_builder *builder = trace_builder_new();
+    for (uint32_t op = 0; op < count; op++)
+        trace_builder_add(builder, trace_request(trace, op), trace_line(trace, op), NULL);
+    struct trace *prefix = trace_builder_finish(builder);
+    prefix->name = trace->name;
+    prefix->has_heap_limit = trace->has_heap_limit;
+    return prefix;
+}

@@ -69,6 +69,9 @@ double trace_duration_secs(const struct trace *trace);
 struct request trace_request(const struct trace *trace, uint32_t op);
 uint32_t trace_line(const struct trace *trace, uint32_t op);
 
+/* Its first requests, under the same name and on the same lines. */
+struct trace *trace_prefix(const struct trace *trace, uint32_t count);
+
 /* Every trace, read, generated or imported, is made by a builder. */
 struct trace_builder;
 struct trace_builder *trace_builder_new(void);

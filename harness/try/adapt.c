@@ -23,7 +23,7 @@ static struct fault *find_fault(const struct plugin *plugin, int64_t alignment)
     struct terms terms = terms_default();
     terms.edition.scoring.alignment = alignment;
     struct check_options options = check_options_of(&terms);
-    g_auto(Replay) replay = replay_check((struct subject){plugin, trace, &terms}, &options);
+    g_auto(Replay) replay = replay_check(subject_of(plugin, trace, &terms), &options);
     return g_steal_pointer(&replay.fault);
 }
 

@@ -63,6 +63,11 @@ static bool enter(struct contender *contender, GError **error)
         return fail(error,
                     "%s is a 32-bit library, and cannot serve a 64-bit program; build it at 64 bit",
                     plugin->spec.base);
+    if (plugin->interface->basis == BASIS_POOL)
+        return fail(
+            error,
+            "%s needs a pool, and cannot serve a program; record the program, and replay its trace",
+            plugin->spec.base);
     entry->util_basis = BASIS_RESIDENT;
     entry->usage = schema_new(&usage_schema);
     const char *path = plugin->library;

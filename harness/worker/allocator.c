@@ -3,6 +3,7 @@
 #include "worker/heap.h"
 #include "worker/observe.h"
 #include "worker/pattern.h"
+#include "worker/resize.h"
 #include <string.h>
 
 struct allocator allocator;
@@ -36,11 +37,10 @@ static void *missing_realloc(void *payload, size_t size)
     fault_raise(FAULT_BUILD, "it does not define realloc, which this trace needs");
 }
 
-void allocator_load(void)
+void allocator_load(const struct op *ops)
 {
     interface.load();
-    if (!allocator.realloc)
-        allocator.realloc = missing_realloc;
+
     if (!allocator.calloc) {
         allocator.calloc = emulate_calloc;
         mailbox->emulated_kinds |= 1u << OP_CALLOC;
@@ -49,6 +49,13 @@ void allocator_load(void)
         allocator.memalign = emulate_memalign;
         mailbox->emulated_kinds |= 1u << OP_MEMALIGN;
     }
+    if (!allocator.realloc && interface.may_lack_realloc) {
+        resize_prepare(ops);
+        allocator.realloc = resize_by_copying;
+        mailbox->emulated_kinds |= 1u << OP_REALLOC;
+    }
+    if (!allocator.realloc)
+        allocator.realloc = missing_realloc;
 }
 
 void allocator_begin_pass(void)

@@ -16,7 +16,7 @@ struct allocator {
 extern struct allocator allocator;
 
 /* Loads the job's library. What cannot be loaded is a `build` fault. */
-void allocator_load(void);
+void allocator_load(const struct op *ops);
 
 /* Begins a pass: empties the heap and calls mm_init. */
 void allocator_begin_pass(void);

@@ -280,7 +280,7 @@ void check_address_pass(const struct op *ops)
     uint32_t digest = 0;
     stopwatch_start();
     allocator_begin_pass();
-    mailbox->init_heap_bytes = heap_highest_bytes();
+
     for (uint32_t i = 0; i < job.op_count; i++) {
         const struct op *op = &ops[i];
         mailbox->progress.op = i;

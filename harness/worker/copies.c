@@ -1,18 +1,21 @@
 /* copies.c - what an observed or counted allocator calls in place of memcpy and its kin. */
 #include "worker/memlib.h"
 #include "worker/observe.h"
+#include "worker/serve.h"
 #include <string.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 EXPORT void *__wrap_memmove(void *to, const void *from, size_t bytes)
 {
     observe_copy(to, bytes, __builtin_return_address(0));
+    serve_note_copy(bytes, __builtin_return_address(0));
     return memmove(to, from, bytes);
 }
 
 EXPORT void *__wrap_memcpy(void *to, const void *from, size_t bytes)
 {
     observe_copy(to, bytes, __builtin_return_address(0));
+    serve_note_copy(bytes, __builtin_return_address(0));
     return memcpy(to, from, bytes);
 }
 

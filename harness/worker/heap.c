@@ -22,7 +22,8 @@ static char *reserve(uint64_t size)
 {
     if (size > SIZE_MAX / 2)
         return NULL;
-    uintptr_t hint = job.heap_address && sizeof hint == 8 ? job.heap_address - HEAP_PAGE_BYTES : 0;
+    bool is_placed = job.heap_address && job.heap_address == (uintptr_t)job.heap_address;
+    uintptr_t hint = is_placed ? (uintptr_t)job.heap_address - HEAP_PAGE_BYTES : 0;
     char *start = mmap((void *)hint, (size_t)size + MARGIN, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)

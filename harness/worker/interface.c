@@ -33,6 +33,7 @@ static const struct interface interface_idle = {.load = load_idle};
 void interface_choose(enum interface_id id)
 {
     static const struct interface *const all[INTERFACE_COUNT] = {[INTERFACE_LAB] = &interface_lab,
+                                                                 [INTERFACE_POOL] = &interface_pool,
                                                                  [INTERFACE_LIBC] = &interface_libc,
                                                                  [INTERFACE_IDLE] =
                                                                      &interface_idle};

@@ -18,6 +18,7 @@ struct interface {
     struct range (*room)(void);   /* where one may lie now */
     size_t natural_alignment;     /* that any block this large must have, beyond the job's; or 0 */
     bool repeats_addresses;       /* from pass to pass, so that a timed one can be held to them */
+    bool may_lack_realloc;        /* its malloc and free then stand in */
     bool frees_leftovers;         /* blocks that the trace left live do not go with the heap */
     void (*on_null)(size_t size); /* gives up if the machine is to blame */
 
@@ -28,7 +29,7 @@ struct interface {
     bool counts_private_memory; /* so ours must be shared memory */
 };
 
-extern const struct interface interface_lab, interface_libc;
+extern const struct interface interface_lab, interface_pool, interface_libc;
 
 /* The job's, set before anything else is done. */
 extern struct interface interface;

@@ -1,10 +1,12 @@
-/* lab.c - the malloc lab's interface, over the simulated heap. */
+/* lab.c - the malloc lab's interface over the simulated heap, and the same over a pool. */
 #include "worker/allocator.h"
 #include "worker/fault.h"
 #include "worker/foreign.h"
 #include "worker/heap.h"
 #include "worker/library.h"
+#include "worker/memlib.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 
@@ -24,11 +26,11 @@ static void copy_team(void)
             strncpy(mailbox->team[i], team[i], TEXT_BYTES - 1);
 }
 
-static void load(void)
+static void load_with(const char *init)
 {
     heap_prefault();
     foreign_forbid(library_open());
-    init_function = library_require("mm_init");
+    init_function = library_require(init);
     allocator = (struct allocator){.malloc = library_require("mm_malloc"),
                                    .free = library_require("mm_free"),
                                    .realloc = library_find("mm_realloc"),
@@ -38,6 +40,9 @@ static void load(void)
     allocator.checker = job.checker == CHECKER_NONE ? NULL : library_find(job.checker_name);
     copy_team();
 }
+
+static void load_lab(void) { load_with("mm_init"); }
+static void load_pool(void) { load_with("mm_init_pool"); }
 
 static void unload(void)
 {
@@ -54,26 +59,38 @@ static bool call_init(void)
     return job.init_failure == INIT_FAILS_AT_MINUS_ONE ? status != -1 : status >= 0;
 }
 
-static void begin_pass(void)
+/* The pool is the whole heap. */
+static bool call_init_pool(void)
+{
+    errno = ENOMEM;
+    if (heap_limit() < job.heap_limit)
+        fault_give_up("cannot reserve the pool");
+    void *start = mem_sbrk((intptr_t)job.heap_limit);
+    return ((int (*)(void *, size_t))init_function)(start, (size_t)job.heap_limit) >= 0;
+}
+
+static void begin_pass_with(bool (*init)(void))
 {
     heap_reset();
     if (job.stop_pass == mailbox->progress.pass && job.stop_op == NO_OP)
         raise(SIGTRAP);
-    if (!call_init())
+    if (!init())
         fault_raise(FAULT_INIT, NULL);
+    mailbox->init_heap_bytes = heap_highest_bytes();
 }
+
+static void begin_lab_pass(void) { begin_pass_with(call_init); }
+static void begin_pool_pass(void) { begin_pass_with(call_init_pool); }
 
 static struct range reach(void) { return (struct range){heap_base(), heap_limit()}; }
 static struct range room(void) { return (struct range){heap_base(), heap_bytes()}; }
 static void count_address_pass(void) { mailbox->footprint_bytes = heap_highest_bytes(); }
 
-const struct interface interface_lab = {
-    .prepare = heap_create,
-    .load = load,
-    .unload = unload,
-    .begin_pass = begin_pass,
-    .reach = reach,
-    .room = room,
-    .repeats_addresses = true,
-    .count_address_pass = count_address_pass,
-};
+#define OVER_THE_HEAP                                                                              \
+    .prepare = heap_create, .unload = unload, .reach = reach, .room = room,                        \
+    .repeats_addresses = true, .count_address_pass = count_address_pass
+
+const struct interface interface_lab = {OVER_THE_HEAP, .load = load_lab,
+                                        .begin_pass = begin_lab_pass};
+const struct interface interface_pool = {OVER_THE_HEAP, .load = load_pool,
+                                         .begin_pass = begin_pool_pass, .may_lack_realloc = true};

@@ -4,6 +4,7 @@
 #include "worker/cold.h"
 #include "worker/fault.h"
 #include "worker/heap.h"
+#include "worker/serve.h"
 #include "worker/served.h"
 #include "worker/timing.h"
 #include <errno.h>
@@ -87,7 +88,7 @@ static void take_next_job(int trace_fd)
     munmap((void *)ops, (size_t)trace_file_bytes(job.op_count, job.cue_count));
     job = mailbox->job;
     map_trace(trace_fd);
-    allocator_load();
+    allocator_load(ops);
 }
 
 static void renew(int trace_fd)
@@ -119,6 +120,9 @@ static void obey(enum command command, int trace_fd)
         timing_turn(ops);
     } else if (command == COMMAND_LATENCY) {
         timing_latency(ops);
+    } else if (command == COMMAND_SERVE) {
+        discard_output();
+        serve_pass(ops);
     } else if (command == COMMAND_NEXT) {
         take_next_job(trace_fd);
     } else if (command == COMMAND_RENEW) {
@@ -174,7 +178,7 @@ int main(void)
         if (!receive(&command, &fd))
             break;
         if (!loaded)
-            allocator_load();
+            allocator_load(ops);
         obey(command, fd);
     }
     _exit(EXIT_SUCCESS);

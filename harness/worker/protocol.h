@@ -21,6 +21,7 @@ enum command {
     COMMAND_CHECK,    /* the payload pass, then the address pass */
     COMMAND_TIME,     /* `warm_passes`, then `timed_passes` */
     COMMAND_LATENCY,  /* one pass with a clock reading around every request */
+    COMMAND_SERVE,    /* one pass, neither checked nor timed */
     COMMAND_NEXT,     /* forget all, and take the mailbox's job and the trace sent with this byte */
     COMMAND_RENEW,    /* the same by starting the program anew, in the sandbox that it is in */
 };
@@ -63,8 +64,9 @@ struct job {
     uint32_t clocks_requests;      /* the payload pass adds up the allocator's own time */
     uint32_t peak_op;              /* of what the payload pass writes */
     uint32_t replay_kind, cue_count;
-    uint32_t access_room; /* for the accesses of an observed build, where `steps` would be */
-    uint32_t reads_from;  /* the first request whose reads are logged; NO_OP: only harm is */
+    uint32_t access_room;       /* for the accesses of an observed build, where `steps` would be */
+    uint32_t reads_from;        /* the first request whose reads are logged; NO_OP: only harm is */
+    uint32_t has_tally, unused; /* for a counted build, where `steps` would be */
     uint64_t peak_bytes, duration_ms;
     uint64_t heap_address;   /* where to map the heap; 0: anywhere */
     uint64_t heap_limit;     /* 0: all that can be reserved */
@@ -185,9 +187,22 @@ struct mailbox {
     struct latency_note latency[OP_KINDS];
     struct step_note steps[]; /* one a request when `walk_op` is set */
 };
+
+/* A site is a call that the compiler has put in, and is known by its offset in the library. */
+enum { SITE_BYTES = 4, TALLY_SITES = 1 << 16, TALLY_INIT = OP_KINDS };
+struct tally_note {
+    uint64_t steps[TALLY_INIT + 1][TALLY_SITES]; /* by the kind of request */
+    uint64_t copied_bytes[TALLY_SITES];
+};
+
+static inline struct tally_note *mailbox_tally(struct mailbox *mailbox)
+{
+    return (struct tally_note *)(mailbox + 1);
+}
+
 static inline struct access *mailbox_accesses(struct mailbox *mailbox)
 {
     return (struct access *)(mailbox + 1);
 }
 
-static_assert(sizeof(struct job) == 4280 && sizeof(struct fault_note) == 368, "no padding");
+static_assert(sizeof(struct job) == 4288 && sizeof(struct fault_note) == 368, "no padding");
