@@ -77,6 +77,19 @@ TEST(check_reports_harm_that_has_not_failed)
     assert_stdout_has("The index 8 is outside its array");
 }
 
+TEST(causes_and_work_are_found_with_clang_too)
+{
+    need_command("clang --version");
+    plant("merged footer", DROP);
+    run(1, CHURN "BENCH_CC=clang bench mm.c -f t.rep --bits 64 --check-only");
+    assert_stdout_has("but the word at its end");
+    plant("room", "/;/; static char seen[2][8]; seen[0][bytes % 9] = 1;/");
+    run(1, "BENCH_CC=clang bench check mm.c -f t.rep");
+    assert_stdout_has("The index 8 is outside its array");
+    run(0, "BENCH_CC=clang bench explain $FIXTURES/tagged.c -f t.rep --json");
+    assert_jq("[.work.functions[].function] | index(\"find_fit\") >= 0", "true");
+}
+
 TEST(a_missing_return_is_named_by_the_compiler)
 {
     plant("result", DROP);

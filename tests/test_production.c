@@ -154,7 +154,7 @@ TEST(a_spec_splits_only_before_a_key_and_a_path_that_exists_wins)
               "\"odd@A=1@B=2\",{\"B\":\"2\"}]]");
     assert_stderr_has("bench './odd@A=1.so@B=2' -f t.rep");
     assert_refused("bench glibc@A=1@A=2", "sets A twice");
-    assert_refused("bench seglist@A=1", "seglist is no production allocator");
+    assert_refused("bench seglist@A=1", "seglist never uses A");
     run(0, "bench glibc@MALLOC_TRIM_THRESHOLD=1 -f t.rep --check-only");
     assert_stderr_has("glibc is not known to read MALLOC_TRIM_THRESHOLD");
 }

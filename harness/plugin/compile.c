@@ -29,14 +29,14 @@
          "--wrap=mm_memcpy,--wrap=mm_memset")
 
 /* By way of -Wp, the compiler proper adds the sanitizers' calls, and their libraries are not
- * linked.
- */
+ * linked. A call is known by where it returns to, so it must not become a jump. */
 static const char *const purpose_flags[][10] = {
     [FOR_SCORE] = {"-w"},
     [FOR_DEBUGGER] = {"-w", "-O0", "-g3"},
-    [FOR_OBSERVING] = {"-Wall", "-O0", "-Wp,-fsanitize=thread", "-Wp,-fsanitize=bounds",
-                       "-finstrument-functions", "-fno-builtin", COPIES_WRAPPED},
-    [FOR_COUNTING] = {"-w", "-fsanitize-coverage=trace-pc", "-fno-plt", COPIES_WRAPPED},
+    [FOR_OBSERVING] = {"-Wall", "-O0", "-Wp,-fsanitize=thread", "-finstrument-functions",
+                       "-fno-builtin", COPIES_WRAPPED},
+    [FOR_COUNTING] = {"-w", "-fsanitize-coverage=trace-pc", "-fno-optimize-sibling-calls",
+                      "-fno-plt", COPIES_WRAPPED},
     [FOR_COUNTING_LINES] = {"-w", "-O0", "-fsanitize-coverage=trace-pc", "-fno-plt"},
 };
 
@@ -55,6 +55,10 @@ static GPtrArray *command_for(const struct compilation *job)
     for (guint i = 1; i < flags->len; i++)
         list_add(argv, g_str_has_prefix(flags->pdata[i], "-I") ? NULL : flags->pdata[i]);
     list_add_all(argv, (const void *const *)purpose_flags[job->purpose]);
+    if (job->purpose == FOR_OBSERVING)
+        list_add(argv, strstr(compiler(job), "clang")
+                           ? "-Wp,-fsanitize=array-bounds,-fsanitize-recover=array-bounds"
+                           : "-Wp,-fsanitize=bounds");
     if (job->trust !=
         TRUST_FULL) /* only its lines are read, and the rest takes a sixth of the time */
         list_add(argv, "-g1");

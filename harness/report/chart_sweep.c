@@ -38,16 +38,18 @@ static const char *value_of(const struct entry *entry, const char *key)
     return sweep_value(entry, key) ? sweep_value(entry, key) : AS_WRITTEN;
 }
 
-/* Numbers in order, after whatever else there is, which stays as it was given. */
+/* NAN if it is no number. The source's own value goes first. */
+static double number_of(const char *value)
+{
+    char *end = NULL;
+    double number = g_ascii_strtod(value, &end);
+    return g_str_equal(value, AS_WRITTEN) ? -INFINITY : *end ? NAN : number;
+}
+
 static int compare_values(const void *a, const void *b)
 {
-    double numbers[2];
-    for (int i = 0; i < 2; i++) {
-        char *end = NULL;
-        numbers[i] = g_ascii_strtod(*(const char *const *)(i ? b : a), &end);
-        numbers[i] = *end ? -INFINITY : numbers[i];
-    }
-    return (numbers[0] > numbers[1]) - (numbers[0] < numbers[1]);
+    double x = number_of(*(const char *const *)a), y = number_of(*(const char *const *)b);
+    return (x > y) - (x < y);
 }
 
 /* NULL if it has no valid entry with that value. */
@@ -91,6 +93,9 @@ static GPtrArray *list_values(const GPtrArray *sweeps)
         list_each (const struct entry, entry, sweep->entries)
             if (!list_has(values, value_of(entry, sweep->key)))
                 list_add(values, value_of(entry, sweep->key));
+    list_each (const char, value, values)
+        if (isnan(number_of(value)))
+            return values; /* as they were given */
     g_ptr_array_sort(values, compare_values);
     return values;
 }

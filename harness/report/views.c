@@ -74,6 +74,8 @@ static const char *index_cell(const struct scoring *scoring, const struct entry 
     const struct perf_index *index = entry->perf_index;
     if (!entry->valid)
         return text_format("fault: %s", fault_name(entry_first_fault(entry)->fault));
+    if (entry->util_basis == BASIS_POOL)
+        return "";
     return index ? text_format("%s = %2.0f/100", scoring_spell(scoring, index), index->total) : "-";
 }
 

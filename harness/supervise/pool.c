@@ -6,6 +6,9 @@
 /* Above a size that serves, the next few steps are tried, and then sizes ever further off. */
 enum { NEAR_SIZES = 8, FAR_SIZES = 24, LEAST_GROWTH = 4096 };
 
+/* A short trace gets more: a quarter of these at first, and all once a larger size has failed. */
+enum { WARY_SIZES = 400, WARY_REQUESTS = 4000000 };
+
 struct trial {
     uint64_t bytes;
     enum fault_kind fault;
@@ -128,10 +131,10 @@ static void look_above(struct search *search, uint64_t bytes)
     uint64_t reach = MAX(bytes / 4, LEAST_GROWTH), most = largest_pool(search->subject);
     for (uint64_t i = 1; i <= NEAR_SIZES; i++)
         plan(search, MIN(bytes + i * POOL_STEP, most));
-    for (uint64_t i = 1; i <= FAR_SIZES; i++)
-        plan(search,
-             MIN(to_step(bytes + reach * i * i * i / ((uint64_t)FAR_SIZES * FAR_SIZES * FAR_SIZES)),
-                 most));
+    uint64_t count = MIN(WARY_REQUESTS / search->subject.trace->op_count, WARY_SIZES);
+    count = MAX(least_success_above(search, 0) < bytes ? count : count / 4, FAR_SIZES);
+    for (uint64_t i = 1; i <= count; i++)
+        plan(search, MIN(to_step(bytes + reach * i * i / (count * count)), most));
     run_planned(search);
 }
 
