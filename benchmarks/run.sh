@@ -71,6 +71,9 @@ row '`gate`, one allocator, `lab`' gate one/results.json
 row '`plot`, one allocator' plot one/results.json -o charts
 row '`plot`, every allocator' plot all/results.json -o charts
 row '`check`, a sound allocator' check quickfit
+row '`explain`, ranking the `lab` suite' explain seglist_realloc
+row '`--work --check-only`, one allocator' seglist_realloc --work --check-only
+before='rm -rf cache' row 'A sweep of 4 values, `--check-only`, no cache' seglist_realloc@BUFFER_BYTES={0,64,256,1024} --check-only
 row '`explain` with pictures, 12,000 requests' explain seglist -f "$lab/binary-bal.rep" -o charts
 row 'The same, 1 million requests' explain quickfit "${roomy[@]}" -f mixed.rep -o charts
 before='rm -rf grades cache' row '`grade`, 20 submissions, one trace' grade class -f "$lab/binary-bal.rep" -o grades
