@@ -1,6 +1,6 @@
-# bundle(NAME SUMMARY SOURCES file [DEFINES macro...]) builds one allocator at each word size,
-# and once more with the adapter, and adds it to the catalog.
-# A name's part before any "-" is its family.
+# bundle(NAME SUMMARY SOURCES file [DEFINES macro...] [PLAIN]) builds one allocator at each word size,
+# once more at 64 bit and 16-byte alignment, and that with an adapter. It adds it to the catalog.
+# PLAIN is for one that has mm_usable_size and mm_memalign. A name's part before any "-" is its family.
 set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt)
 set(folder ${PROJECT_BINARY_DIR}/${BENCH_LIB}/allocators)
 set(catalog "")
@@ -13,20 +13,41 @@ function(link_allocator name form)
   install(TARGETS ${name}.${form} DESTINATION ${BENCH_LIB}/allocators/${form})
 endfunction()
 
+# Compiles an allocator and the adapter together, so that malloc calls nothing in its common case.
+function(adapt_inline target source)
+  set(harness ${PROJECT_SOURCE_DIR}/harness)
+  target_sources(${target} PRIVATE ${source} ${harness}/adapter/heap.c ${harness}/adapter/malloc.c
+                 ${harness}/adapter/blocks_plain.c ${harness}/worker/memlib.c)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${harness})
+  target_compile_definitions(${target} PRIVATE MM_ALIGN=16)
+  target_compile_options(${target} PRIVATE ${flags} -fno-builtin-malloc)
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # others need a linker that may not be there
+    target_compile_options(${target} PRIVATE -flto)
+    target_link_options(${target} PRIVATE -flto -Wno-lto-type-mismatch)
+  endif()
+endfunction()
+
 function(bundle name summary)
-  cmake_parse_arguments(arg "" "" "SOURCES;DEFINES" ${ARGN})
-  foreach(bits ${BENCH_WORD_SIZES})
-    set(target ${name}.${bits})
+  cmake_parse_arguments(arg PLAIN "" "SOURCES;DEFINES" ${ARGN})
+  foreach(form ${BENCH_WORD_SIZES} aligned)
+    set(target ${name}.${form})
     add_library(${target}.code OBJECT ${arg_SOURCES})
     target_include_directories(${target}.code PRIVATE ${PROJECT_SOURCE_DIR}/include .)
     target_compile_definitions(${target}.code PRIVATE ${arg_DEFINES})
     target_compile_options(${target}.code PRIVATE ${flags} -fPIC)
-    bench_word_size(${target}.code ${bits})
-    link_allocator(${name} ${bits} ${target}.code)
-    bench_word_size(${target} ${bits})
+    bench_word_size(${target}.code ${form})
+    link_allocator(${name} ${form} ${target}.code)
+    bench_word_size(${target} ${form})
   endforeach()
-  link_allocator(${name} adapted ${name}.64.code -Wl,--whole-archive headed -Wl,--no-whole-archive
-                 -Wl,--version-script=${PROJECT_SOURCE_DIR}/harness/adapter/exports.map)
+  target_compile_definitions(${name}.aligned.code PRIVATE MM_ALIGN=16)
+  set(exports -Wl,--version-script=${PROJECT_SOURCE_DIR}/harness/adapter/exports.map)
+  if(arg_PLAIN)
+    link_allocator(${name} adapted ${exports})
+    adapt_inline(${name}.adapted ${arg_SOURCES})
+  else()
+    link_allocator(${name} adapted ${name}.aligned.code ${exports}
+                   -Wl,--whole-archive headed -Wl,--no-whole-archive)
+  endif()
   set_property(GLOBAL APPEND PROPERTY BENCH_ALLOCATORS ${name})
   list(TRANSFORM arg_DEFINES PREPEND -D)
   string(JOIN " " build ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION} ${flags} ${arg_DEFINES})
@@ -61,7 +82,7 @@ variant(seglist_realloc-notag "realloc reserves no neighbour" RESERVES=false)
 variant(seglist_realloc-lowsplit "every block placed low" HIGH_END_BYTES=0)
 variant(seglist_realloc-prev "realloc also grows into a free predecessor" GROWS_DOWN=true)
 
-bundle(quickfit "quick lists and headerless runs over best fit" SOURCES quickfit/mm.c)
+bundle(quickfit "quick lists and headerless runs over best fit" SOURCES quickfit/mm.c PLAIN)
 
 file(WRITE ${folder}/catalog.tsv "${catalog}")
 install(FILES ${folder}/catalog.tsv DESTINATION ${BENCH_LIB}/allocators)

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")"
 export NODE_PATH=/usr/share/nodejs
 
-(cd .. && eslint --no-eslintrc -c viewer/.eslintrc.json viewer/heap.js tests/drive_page.js)
+(cd .. && eslint --format unix --no-eslintrc -c viewer/.eslintrc.json viewer/heap.js tests/drive_page.js)
 tsc --allowJs --checkJs --noEmit --strict --target es2018 --lib es2018,dom --typeRoots . heap.js
 # Every declaration is held to the CSS grammar.
 node -e '

@@ -1,6 +1,6 @@
 /* block.h - boundary-tagged blocks. A block's size counts both of its tags, which are equal.
  *
- *   | tag | payload, 8-byte aligned ... | tag |      tag = size | flags
+ *   | tag | payload, aligned ...        | tag |      tag = size | flags
  *   ^ struct block *                          ^ block_next()
  *
  * Tags and links are only ever accessed as uint32_t, and only after being stored as such, so the
@@ -13,8 +13,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef MM_ALIGN /* 16 for real programs and the later editions */
+#define MM_ALIGN 8
+#endif
+
 enum {
-    BLOCK_ALIGN = 8,
+    BLOCK_ALIGN = MM_ALIGN,
     BLOCK_TAG_BYTES = 2 * sizeof(uint32_t),
     BLOCK_MIN_BYTES = 16, /* two tags and two links */
 };

@@ -11,7 +11,7 @@
 #endif
 
 static const struct design design = {
-    .prefix_bytes = 24,
+    .prefix_bytes = BLOCK_MIN_BYTES + BLOCK_ALIGN,
     .first_growth_bytes = HEAP_MIN_GROWTH_BYTES,
     .min_remainder_bytes = BLOCK_MIN_BYTES,
     .fit = FIT,

@@ -35,7 +35,7 @@ enum { HEAP_GROWTH_DIVISOR = 1024 }; /* the heap grows by at least this fraction
  * block of size 0 that follows itself, so list code reads and writes there without testing first.
  */
 struct OVERLAY heap_prefix {
-    uint32_t padding;
+    uint32_t padding[BLOCK_ALIGN / sizeof(uint32_t) - 1];
     uint32_t nil_tag;
     uint32_t nil_next;   /* heap.base points here */
     uint32_t nil_link;   /* holds junk */
@@ -67,7 +67,7 @@ static inline uint32_t heap_top_bytes(void) { return (uint32_t)(heap.end - (char
 static inline uint32_t heap_block_size(size_t request)
 {
     return max_u32(tag_size((uint32_t)request + BLOCK_HEADER_BYTES + BLOCK_ALIGN - 1),
-                   BLOCK_MIN_BYTES);
+                   2 * BLOCK_ALIGN);
 }
 
 static inline void block_set_size(struct block *b, uint32_t size)

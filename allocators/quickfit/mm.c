@@ -3,6 +3,7 @@
  * The files build on each other, from the bottom of this list upward:
  *
  *   verify.h, walk.h  the heap checker and the heap walker
+ *   release.h         when the pages of a hole go back to the system
  *   resize.h          realloc among a block's neighbours
  *   tables.h          when a heap is large enough to get bins and quick lists
  *   refill.h          where a quick list's cells come from
@@ -17,6 +18,7 @@
  */
 #include "mm.h"
 #include "refill.h"
+#include "release.h"
 #include "resize.h"
 #include "tables.h"
 #include "verify.h"
@@ -26,7 +28,14 @@ static inline void *payload_of(struct block *b) { return b ? b->payload : NULL; 
 
 OUT_OF_LINE static void *allocate_by_growing(uint32_t size)
 {
-    struct block *b = quick_flush_is_due(size) ? NULL : space_take(NULL, size);
+    struct block *fit = NULL;
+    if (quick_flush_is_due(size)) {
+        quick_flush();
+        fit = space_find(size);
+    }
+    if (!fit && size >= RELEASE_LARGE_BYTES && size > heap_top_bytes())
+        release_for_growth(size - heap_top_bytes());
+    struct block *b = space_take(fit, size);
     if (!b && quick.table) {
         quick_flush();
         b = space_allocate(size);
@@ -71,7 +80,13 @@ OUT_OF_LINE static void *allocate_by_refilling(uint32_t size_class)
                                    : allocate_block(class_bytes(size_class));
 }
 
-OUT_OF_LINE_FLAT static void free_block(struct block *b) { space_release(b); }
+OUT_OF_LINE_FLAT static void free_block(struct block *b)
+{
+    if (b->tag >= RELEASE_LARGE_BYTES)
+        release_block(b);
+    else
+        space_release(b);
+}
 
 int mm_init(void)
 {
@@ -79,6 +94,7 @@ int mm_init(void)
         return -1;
     space_init();
     quick_init();
+    release_init();
     resize_recent_bytes = BLOCK_MIN_BYTES;
     return 0;
 }
@@ -109,10 +125,15 @@ void mm_free(void *payload)
 /* Realloc as allocate, copy, free. */
 OUT_OF_LINE static void *move(void *payload, uint32_t old_bytes, size_t request)
 {
+    const char *old_end = heap.end;
     void *moved = mm_malloc(request);
     if (!moved)
         return request <= old_bytes ? payload : NULL;
-    memcpy(moved, payload, min_u32(old_bytes, (uint32_t)request));
+    uint32_t bytes = min_u32(old_bytes, (uint32_t)request);
+    if (bytes >= RELEASE_LARGE_BYTES && (heap.end != old_end || bytes >= release_floor))
+        release_while_copying(moved, payload, bytes);
+    else
+        memcpy(moved, payload, bytes);
     mm_free(payload);
     return moved;
 }
@@ -149,11 +170,20 @@ void *mm_realloc(void *payload, size_t size)
     return resize_at_once(b, heap_block_size(size)) ? payload : realloc_block(b, size);
 }
 
+size_t mm_usable_size(void *payload)
+{
+    uint32_t slot_bytes = class_bytes(runs_class_at(heap_offset(payload)));
+    return slot_bytes ? slot_bytes : block_size(block_of(payload)) - BLOCK_HEADER_BYTES;
+}
+
 void *mm_calloc(size_t count, size_t size)
 {
     size_t bytes;
+    const char *old_end = heap.end;
     void *payload = __builtin_mul_overflow(count, size, &bytes) ? NULL : mm_malloc(bytes);
-    return payload ? memset(payload, 0, bytes) : NULL;
+    if (payload)
+        release_zero(payload, bytes, old_end);
+    return payload;
 }
 
 void *mm_memalign(size_t alignment, size_t size)

@@ -16,7 +16,8 @@ struct survey {
 /* Whether a payload could start at `offset`, so that its tag and its first 8 bytes can be read. */
 static inline bool verify_is_payload(uint32_t offset)
 {
-    return offset % BLOCK_ALIGN == 0 && offset > 0 && offset < heap_offset(heap.top) - BLOCK_ALIGN;
+    return offset % BLOCK_ALIGN == 0 && offset > 0 &&
+           offset < heap_offset(heap.top) - sizeof(struct node);
 }
 
 static inline bool verify_is_slot(uint32_t offset, struct run *run, uint32_t size_class)

@@ -30,9 +30,17 @@ bool adapter_map_heap(void);
 /* A large range gives its pages back instead, as glibc's calloc leaves them untouched. */
 void adapter_zero(char *start, size_t length);
 
+static inline void *adapter_zeroed(void *block, size_t size)
+{
+    if (block)
+        adapter_zero(block, size);
+    return block;
+}
+
 /* blocks_*.c, called under the lock. A size is from 1 to ADAPTER_MAX_BYTES, and an alignment is a
  * power of two from ADAPTER_ALIGNMENT. */
 void *adapter_allocate(size_t alignment, size_t size);
+void *adapter_allocate_zeroed(size_t size);
 void adapter_release(void *block);
 size_t adapter_size(void *block);
 

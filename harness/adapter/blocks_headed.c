@@ -30,6 +30,11 @@ void *adapter_allocate(size_t alignment, size_t size)
                    : NULL;
 }
 
+void *adapter_allocate_zeroed(size_t size)
+{
+    return adapter_zeroed(adapter_allocate(ADAPTER_ALIGNMENT, size), size);
+}
+
 void adapter_release(void *block) { mm_free((char *)block - header_of(block)->offset); }
 size_t adapter_size(void *block) { return header_of(block)->size; }
 

@@ -7,6 +7,12 @@ void *adapter_allocate(size_t alignment, size_t size)
     return alignment == ADAPTER_ALIGNMENT ? mm_malloc(size) : mm_memalign(alignment, size);
 }
 
+#pragma weak mm_calloc
+void *adapter_allocate_zeroed(size_t size)
+{
+    return mm_calloc ? mm_calloc(1, size) : adapter_zeroed(mm_malloc(size), size);
+}
+
 void adapter_release(void *block) { mm_free(block); }
 size_t adapter_size(void *block) { return mm_usable_size(block); }
 

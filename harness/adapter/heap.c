@@ -27,16 +27,33 @@ bool adapter_map_heap(void)
     return false;
 }
 
-void adapter_zero(char *start, size_t length)
+static void zero_pages(char *start, size_t length)
 {
     size_t page = mem_pagesize(), head = -(uintptr_t)start % page;
-    size_t middle = length < LARGE_BYTES ? 0 : (length - head) / page * page;
+    size_t middle = length < head ? 0 : (length - head) / page * page;
     if (middle && madvise(start + head, middle, MADV_DONTNEED) == 0) {
         memset(start, 0, head);
         start += head + middle;
         length -= head + middle;
     }
     memset(start, 0, length);
+}
+
+void adapter_zero(char *start, size_t length)
+{
+    if (length < LARGE_BYTES)
+        memset(start, 0, length);
+    else
+        zero_pages(start, length);
+}
+
+bool mem_release(void *start, size_t bytes)
+{
+    size_t offset = (uintptr_t)start - (uintptr_t)adapter_heap.base;
+    if (offset > adapter_heap.bytes || bytes > adapter_heap.bytes - offset)
+        return false;
+    zero_pages(start, bytes);
+    return true;
 }
 
 void *mem_sbrk(intptr_t increment)

@@ -91,7 +91,7 @@ __attribute__((cold)) static bool start(void)
     return true;
 }
 
-static inline void *allocate(size_t alignment, size_t size)
+__attribute__((noinline)) static void *allocate(size_t alignment, size_t size)
 {
     if (size > ADAPTER_MAX_BYTES || alignment > ADAPTER_MAX_BYTES - size)
         return or_no_memory(NULL);
@@ -104,15 +104,45 @@ static inline void *allocate(size_t alignment, size_t size)
     return or_no_memory(block);
 }
 
-void *malloc(size_t size) { return allocate(ADAPTER_ALIGNMENT, size); }
-
-void free(void *ptr)
+/* Whether the allocator has started, and can be asked for just this size. */
+static inline bool is_ordinary(size_t size)
 {
-    if (!is_allocators(ptr) || self.is_inside)
+    return size - 1 < ADAPTER_MAX_BYTES - ADAPTER_ALIGNMENT && adapter_heap.base;
+}
+
+/* With one thread and no call under way, the two commonest calls need not think of the lock. */
+static inline bool is_alone(void) { return __libc_single_threaded && !self.is_inside; }
+
+__attribute__((flatten)) void *malloc(size_t size)
+{
+    if (!is_ordinary(size) || !is_alone())
+        return allocate(ADAPTER_ALIGNMENT, size);
+    self.is_inside = true;
+    void *block = adapter_allocate(ADAPTER_ALIGNMENT, size);
+    self.is_inside = false;
+    return or_no_memory(block);
+}
+
+__attribute__((noinline)) static void release(void *block)
+{
+    if (self.is_inside)
         return;
     enter();
-    adapter_release(ptr);
+    adapter_release(block);
     leave();
+}
+
+__attribute__((flatten)) void free(void *ptr)
+{
+    if (!is_allocators(ptr))
+        return;
+    if (!is_alone()) {
+        release(ptr);
+        return;
+    }
+    self.is_inside = true;
+    adapter_release(ptr);
+    self.is_inside = false;
 }
 
 size_t malloc_usable_size(void *ptr)
@@ -135,10 +165,13 @@ static size_t product(size_t count, size_t size)
 
 void *calloc(size_t nmemb, size_t size)
 {
-    char *block = malloc(product(nmemb, size));
-    if (block)
-        adapter_zero(block, nmemb * size);
-    return block;
+    size_t bytes = product(nmemb, size);
+    if (!is_ordinary(bytes) || self.is_inside)
+        return adapter_zeroed(allocate(ADAPTER_ALIGNMENT, bytes), bytes);
+    enter();
+    void *block = adapter_allocate_zeroed(bytes);
+    leave();
+    return or_no_memory(block);
 }
 
 static void *move(void *block, size_t size)

@@ -173,7 +173,8 @@ static bool touches_link(const struct dossier *dossier, uint32_t index, uint64_t
 /* Taking a block off its list reads all its links. Returns the last such read, or NO_ACCESS. */
 static uint32_t find_unlinking(const struct dossier *dossier, struct span request, uint64_t block)
 {
-    uint32_t last = NO_ACCESS, count = dossier->layout->link_count, reads[LAYOUT_MAX_LINKS];
+    uint32_t last = NO_ACCESS, count = MIN(dossier->layout->link_count, LAYOUT_MAX_LINKS),
+             reads[LAYOUT_MAX_LINKS];
     reads[0] = reads[1] = NO_ACCESS;
     for (uint32_t i = request.first; i < request.end; i++)
         for (uint32_t link = 0; link < count; link++) {

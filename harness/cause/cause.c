@@ -177,6 +177,12 @@ struct inquiry cause_find(struct subject subject, struct fault *fault)
     return inquiry;
 }
 
+void cause_add(struct subject subject, struct fault *fault)
+{
+    struct inquiry inquiry = cause_find(subject, fault);
+    inquiry_clear(&inquiry);
+}
+
 void cause_find_first(const struct plugin *plugin, const GPtrArray *traces,
                       const struct terms *terms, struct entry *entry)
 {
@@ -185,8 +191,7 @@ void cause_find_first(const struct plugin *plugin, const GPtrArray *traces,
         struct fault *fault = ((struct row *)entry->traces->pdata[i])->fault;
         if (!fault || trace->is_hidden)
             continue;
-        struct inquiry inquiry = cause_find(subject_of(plugin, trace, terms), fault);
-        inquiry_clear(&inquiry);
+        cause_add(subject_of(plugin, trace, terms), fault);
         return;
     }
 }

@@ -20,6 +20,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
 /* Gives the fault its cause and suspects, as far as they can be found. It needs a source file. */
 struct inquiry cause_find(struct subject subject, struct fault *fault);
 
+/* The same, keeping nothing. */
+void cause_add(struct subject subject, struct fault *fault);
+
 /* The same, for the first fault of an allocator's rows, unless its trace is hidden. */
 void cause_find_first(const struct plugin *plugin, const GPtrArray *traces,
                       const struct terms *terms, struct entry *entry);

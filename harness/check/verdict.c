@@ -99,7 +99,7 @@ bool verdict_of_fault(const struct hunt *hunt, enum hunt_range range, const char
                       GString *out, GError **error)
 {
     if (!can_shrink(hunt, range)) {
-        g_auto(Inquiry) inquiry = cause_find(hunt->subject, hunt->fault);
+        cause_add(hunt->subject, hunt->fault);
         view_fault(hunt->fault, out);
         return true;
     }

@@ -21,7 +21,7 @@ static const struct command {
     {"gate", NULL, command_gate, "measure a baseline again; fail on a regression"},
     {"compare", NULL, command_compare, "two allocators, paired; or two results files"},
     {"check", NULL, command_check, "hunt for a fault, and shrink it to a small trace"},
-    {"explain", NULL, command_explain, "where the memory went"},
+    {"explain", NULL, command_explain, "where the points, the memory and the work go"},
     {"grade", NULL, command_grade, "a whole class, in a sandbox"},
     {"mdriver", NULL, command_mdriver, "mdriver's own flags and output, in a lab folder"},
     {"try", NULL, command_try, "run a real program under each allocator, and say which to use"},

@@ -56,10 +56,8 @@ static bool take_cell(struct topic *topic, const struct cell *cell, struct entry
         return true;
     if (!fault || (topic->prefix && topic->prefix->peak_bytes))
         topic->survey = replay_survey(topic->subject);
-    if (fault && !topic->survey) {
-        struct inquiry inquiry = cause_find(cell->subject, fault);
-        inquiry_clear(&inquiry);
-    }
+    if (fault && !topic->survey)
+        cause_add(cell->subject, fault);
     if (!topic->survey || entry->fault_at_64)
         view_faults(entry, faults);
     if (!fault && !topic->survey)

@@ -116,7 +116,7 @@ struct unpacked scratch_unpack(struct scratch *scratch, const char *archive, enu
     sandbox_wrap(argv, (struct sandbox){limits->role, scratch->trust,
                                         (const char *[]){program, path, NULL}, unpacked.folder,
                                         unpacked.folder});
-    list_add(argv, program, path, FILE_NAME_WANTED, text_format("%" PRIu64, limits->entries),
+    list_add(argv, program, path, (FILE_NAME_WANTED), text_format("%" PRIu64, limits->entries),
              text_format("%" PRIu64, limits->mib << 20),
              text_format("%" PRIu64, limits->wanted_mib << 20));
     g_auto(ToolRun) run = {0};

@@ -172,7 +172,7 @@ void run_score(const struct run *run, guint allocator)
 {
     const struct plugin *plugin = run_cell(run, allocator, 0)->subject.plugin;
     bool is_excused =
-        plugin->origin == ORIGIN_BUNDLED && run->results->scoring.alignment > BUNDLED_ALIGNMENT;
+        plugin->origin == ORIGIN_BUNDLED && run->results->scoring.alignment > plugin->alignment;
     score_entry(run->results, run_entry(run, allocator),
                 plugin->interface->basis == BASIS_BRK && !is_excused);
 }

@@ -139,15 +139,22 @@ bool plugin_build(struct plugin *plugin, const struct edition *edition, GError *
         return true;
     if (plugin->lab.folder)
         edition = &plugin->lab.edition;
-    if (plugin->origin == ORIGIN_BUNDLED)
+    if (plugin->origin == ORIGIN_BUNDLED) {
+        plugin->alignment =
+            edition->scoring.alignment > LAB_ALIGNMENT ? PROGRAM_ALIGNMENT : LAB_ALIGNMENT;
         edition = edition_default();
+    }
     plugin->init_returns_bool = edition->init_returns_bool;
     plugin->sbrk_takes_int = edition->sbrk_takes_int;
     plugin->library = plugin->path;
-    if (plugin->origin == ORIGIN_BUNDLED && !plugin->mirror) {
-        plugin->library = text_intern(
-            path_in_lib(text_format("allocators/%d/%s.so", plugin->bits, plugin->item->name)));
-        plugin->build = plugin->item->build;
+    bool is_aligned = plugin->alignment == PROGRAM_ALIGNMENT;
+    if (plugin->origin == ORIGIN_BUNDLED && !plugin->mirror &&
+        (!is_aligned || plugin->bits == 64)) {
+        const char *form = is_aligned ? "aligned" : text_format("%d", plugin->bits);
+        plugin->library =
+            text_intern(path_in_lib(text_format("allocators/%s/%s.so", form, plugin->item->name)));
+        plugin->build = text_intern(
+            text_format("%s%s", plugin->item->build, is_aligned ? " " ALIGNED_FLAG : ""));
     } else if (plugin->source && !compile_source(plugin, error)) {
         return false;
     }

@@ -44,6 +44,8 @@ void plugin_refuse(struct plugin *plugin, const char *reason)
 
 const char *plugin_flags(const struct plugin *plugin)
 {
+    if (plugin->alignment == PROGRAM_ALIGNMENT)
+        return text_format("%s\n" ALIGNED_FLAG, plugin->item->flags);
     return plugin->item ? plugin->item->flags : plugin->lab.flags;
 }
 

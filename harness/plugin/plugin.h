@@ -6,7 +6,10 @@
 #include "plugin/spec.h"
 #include "util/sandbox.h"
 
-enum { BUNDLED_ALIGNMENT = 8 };
+/* A bundled allocator has a build for each. */
+enum { LAB_ALIGNMENT = 8, PROGRAM_ALIGNMENT = 16 };
+
+#define ALIGNED_FLAG "-DMM_ALIGN=16"
 
 /* Names and paths are interned. */
 struct plugin {
@@ -27,6 +30,7 @@ struct plugin {
     const char *library; /* NULL if it cannot be used ... */
     char *build_error;   /* ... for this reason */
     const char *build;
+    int alignment;       /* of a bundled one */
     const char *preload; /* for LD_PRELOAD, since some mallocs cannot be dlopened; or NULL */
     bool init_returns_bool, sbrk_takes_int, has_calloc, has_memalign;
     enum checker checker;

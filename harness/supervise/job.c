@@ -63,8 +63,10 @@ struct job job_for(struct subject subject)
                       .peak_op = trace->peak_op,
                       .heap_address = edition->heap_address,
                       .heap_limit = terms_heap_limit(subject.terms, trace)};
-    if (plugin->origin == ORIGIN_BUNDLED || !plugin->interface->has_simulated_heap)
-        job.alignment = BUNDLED_ALIGNMENT;
+    if (plugin->origin == ORIGIN_BUNDLED)
+        job.alignment = (uint32_t)plugin->alignment;
+    if (!plugin->interface->has_simulated_heap)
+        job.alignment = LAB_ALIGNMENT;
     if (subject_has_pool(subject))
         give_pool(&job, subject);
     if (is_resident && pattern_gap(trace->largest_bytes))

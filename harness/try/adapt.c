@@ -35,7 +35,7 @@ static bool needs_32_bits(const struct plugin *plugin, const struct fault *at_64
     g_clear_pointer(&narrow->build_error, g_free);
     if (!lab_require_word_size(32, NULL) || !plugin_build(narrow, edition_default(), NULL))
         return false;
-    g_autoptr(Fault) fault = find_fault(narrow, BUNDLED_ALIGNMENT);
+    g_autoptr(Fault) fault = find_fault(narrow, LAB_ALIGNMENT);
     return !fault || fault->op > 4 * (at_64->op + 1) ||
            (fault_is_everywhere(at_64) && !fault_is_everywhere(fault));
 }
@@ -44,7 +44,7 @@ static enum adapter choose_adapter(const struct plugin *plugin)
 {
     if (!exports(plugin, "mm_usable_size") || !plugin->has_memalign)
         return ADAPTER_HEADED;
-    g_autoptr(Fault) fault = find_fault(plugin, 16);
+    g_autoptr(Fault) fault = find_fault(plugin, PROGRAM_ALIGNMENT);
     return fault ? ADAPTER_HEADED : ADAPTER_PLAIN;
 }
 
@@ -56,7 +56,7 @@ const char *adapt(const struct plugin *plugin, struct usage *usage, GError **err
                   plugin->spec.base);
         return NULL;
     }
-    g_autoptr(Fault) fault = find_fault(plugin, BUNDLED_ALIGNMENT);
+    g_autoptr(Fault) fault = find_fault(plugin, LAB_ALIGNMENT);
     if (fault && needs_32_bits(plugin, fault)) {
         error_set(
             error,
@@ -71,10 +71,11 @@ const char *adapt(const struct plugin *plugin, struct usage *usage, GError **err
         return NULL;
     }
     enum adapter adapter = choose_adapter(plugin);
-    usage->adapter = g_strdup_printf(
-        "real memory, a lock, %s%s", exports(plugin, "mm_realloc") ? "calloc" : "realloc, calloc",
-        adapter == ADAPTER_PLAIN
-            ? ""
-            : ", memalign, and 16 bytes on every block for its alignment and size");
+    g_autoptr(GPtrArray) help = g_ptr_array_new();
+    bool is_plain = adapter == ADAPTER_PLAIN;
+    list_add(help, "real memory", "a lock", exports(plugin, "mm_realloc") ? NULL : "realloc",
+             is_plain && plugin->has_calloc ? NULL : "calloc",
+             is_plain ? NULL : "memalign, and 16 bytes on every block for its alignment and size");
+    usage->adapter = g_strdup(text_join(help, ", "));
     return plugin_adapt(plugin, adapter, error);
 }

@@ -43,6 +43,7 @@ bool field_build(struct inputs *inputs, GError **error)
     if (at == plugins->len)
         inputs_add(inputs, plugin_from_catalog(catalog_find("glibc"), NULL, 64, NULL));
     g_ptr_array_insert(plugins, 0, g_ptr_array_steal_index(plugins, at));
+    inputs->terms.edition.scoring.alignment = PROGRAM_ALIGNMENT;
     return inputs_build(inputs, error);
 }
 

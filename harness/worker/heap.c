@@ -1,6 +1,8 @@
 #include "worker/heap.h"
 #include "worker/fault.h"
 #include "worker/memlib.h"
+#include "worker/observe.h"
+#include "worker/stopwatch.h"
 #include <errno.h>
 
 #include <elf.h>
@@ -17,6 +19,10 @@ static size_t bytes, limit;
 static size_t highest_bytes; /* before the allocator itself last emptied the heap */
 
 static size_t dirty_bytes; /* the highest break of any pass since the heap was all zeros */
+
+static bool is_checked;
+
+void heap_set_checked(bool checked) { is_checked = checked; }
 
 static char *reserve(uint64_t size)
 {
@@ -44,7 +50,7 @@ static void write_surroundings(void)
     header[0] = skipped;
     header[1] = (mapped - skipped) | IS_MAPPED;
     if (sizeof(size_t) == 4)
-        memcpy(first_page + mapped, ELFMAG, SELFMAG);
+        memcpy(first_page + mapped, ELFMAG, sizeof ELFMAG);
 }
 
 void heap_create(void)
@@ -128,6 +134,26 @@ EXPORT void *mem_sbrk(intptr_t increment)
     char *old_end = base + bytes;
     mailbox->heap.bytes = bytes += (size_t)increment;
     return old_end;
+}
+
+/* The simulated heap has no pages to save, so only a checked pass does anything. */
+EXPORT bool mem_release(void *start, size_t length)
+{
+    enum { LARGE_BYTES = 4 << 20 };
+    size_t offset = (uintptr_t)start - (uintptr_t)base;
+    if (!is_checked || offset > bytes || length > bytes - offset)
+        return false;
+    bool is_clocked = job.clocks_requests && mailbox->progress.pass == 1;
+    observe_copy(start, length, __builtin_return_address(0));
+    if (is_clocked)
+        mailbox->requests_ns += stopwatch_stop_ns();
+    harness_enter();
+    if (length < LARGE_BYTES || !heap_zero_pages(start, length))
+        memset(start, 0, length);
+    harness_leave();
+    if (is_clocked)
+        stopwatch_start();
+    return true;
 }
 
 EXPORT void mem_reset_brk(void)

@@ -18,6 +18,9 @@ void heap_reset(void);
 /* Empties it, and zeroes what has been used. */
 void heap_wipe(void);
 
+/* While this is set, mem_release zeroes its range. */
+void heap_set_checked(bool checked);
+
 uintptr_t heap_base(void);
 uint64_t heap_bytes(void);
 uint64_t heap_limit(void);

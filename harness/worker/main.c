@@ -114,6 +114,7 @@ static void check(void)
 
 static void obey(enum command command, int trace_fd)
 {
+    heap_set_checked(command == COMMAND_CHECK);
     if (command == COMMAND_CHECK) {
         check();
     } else if (command == COMMAND_TIME) {
