@@ -1,7 +1,7 @@
 # bundle(NAME SUMMARY SOURCES file [DEFINES macro...] [PLAIN]) builds one allocator at each word size,
 # once more at 64 bit and 16-byte alignment, and that with an adapter. It adds it to the catalog.
 # PLAIN is for one that has mm_usable_size and mm_memalign. A name's part before any "-" is its family.
-set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt)
+set(flags -O2 -gdwarf-4 -fno-semantic-interposition -fno-plt -falign-functions=64)
 set(folder ${PROJECT_BINARY_DIR}/${BENCH_LIB}/allocators)
 set(catalog "")
 

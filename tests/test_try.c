@@ -283,7 +283,7 @@ TEST(the_adapter_gives_a_lab_allocator_the_whole_interface)
     run(0, "bench try quickfit seglist_realloc explicit $SOURCE/include/skeleton.c --runs 1 -o 'my "
            "out' "
            "-- ./tried family 0");
-    assert_stdout_has("For quickfit, the adapter added real memory, a lock,");
+    assert_stdout_has("For quickfit, the adapter added real memory, a lock.");
     assert_stdout_has("16 bytes on every block");
     run(0, "cp 'my out/skeleton.so' .; LD_PRELOAD=./skeleton.so ./tried family 0\n"
            "nm -D --defined-only skeleton.so | grep -cvE 'alloc|free|memalign' || true");

@@ -31,6 +31,9 @@ enum { HEAP_GROWTH_DIVISOR = 1024 }; /* the heap grows by at least this fraction
 /* The same, for work that is frequent enough to have all that it calls inlined. */
 #define OUT_OF_LINE_FLAT __attribute__((noinline, flatten))
 
+/* The same, for work so rare that its callers are laid out as if it never came. */
+#define OUT_OF_LINE_RARE __attribute__((noinline, cold))
+
 /* Links are 32-bit offsets at either word size, and 0 ends a list. Offset 0 is the payload of a
  * block of size 0 that follows itself, so list code reads and writes there without testing first.
  */

@@ -26,7 +26,8 @@
 
 static inline void *payload_of(struct block *b) { return b ? b->payload : NULL; }
 
-OUT_OF_LINE static void *allocate_by_growing(uint32_t size)
+/* Before the heap grows, the lists may give their cells back, and the holes their pages. */
+OUT_OF_LINE static void *allocate_by_tidying(uint32_t size)
 {
     struct block *fit = NULL;
     if (quick_flush_is_due(size)) {
@@ -41,6 +42,12 @@ OUT_OF_LINE static void *allocate_by_growing(uint32_t size)
         b = space_allocate(size);
     }
     return payload_of(b);
+}
+
+OUT_OF_LINE_FLAT static void *allocate_by_growing(uint32_t size)
+{
+    bool has_grown = size < RELEASE_LARGE_BYTES && !quick_flush_is_due(size) && heap_reserve(size);
+    return has_grown ? space_cut_top(size)->payload : allocate_by_tidying(size);
 }
 
 static inline void *allocate_from(struct block *fit, uint32_t size)

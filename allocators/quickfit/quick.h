@@ -53,6 +53,7 @@ static inline void *quick_pop(uint32_t size_class)
 {
     struct cell *cell = cell_at(quick.table->heads[size_class]);
     quick.table->heads[size_class] = cell->next;
+    __builtin_prefetch(cell_at(cell->next)); /* a long list has left the cache */
     return cell;
 }
 

@@ -12,8 +12,8 @@ __attribute__((weak)) bool mem_release(void *start, size_t bytes);
 
 enum {
     RELEASE_LARGE_BYTES = 128 << 10, /* a smaller request or block sets nothing off */
-    RELEASE_HOLE_BYTES = 16 << 10,   /* a smaller hole is not worth a system call */
-    RELEASE_PER_GROWTH = 8,          /* bytes of holes for each byte that the heap grows */
+    RELEASE_HOLE_BYTES = 64 << 10,   /* a smaller hole is not worth a system call */
+    RELEASE_PER_GROWTH = 2,          /* bytes of holes for each byte that the heap grows */
     RELEASE_COPY_BYTES = 256 << 10,
     RELEASE_ZERO_BYTES = 32 << 20, /* a calloc this large is seldom written whole */
 };
@@ -37,7 +37,7 @@ static inline uint32_t release_hole(struct block *b)
 }
 
 /* The heap is about to grow for a block that fits no hole. The largest holes go first. */
-OUT_OF_LINE static void release_for_growth(uint32_t growth)
+OUT_OF_LINE_RARE static void release_for_growth(uint32_t growth)
 {
     int64_t budget = (int64_t)growth * RELEASE_PER_GROWTH;
     if (space.open && space.open->tag >= RELEASE_HOLE_BYTES)
@@ -51,7 +51,7 @@ OUT_OF_LINE static void release_for_growth(uint32_t growth)
 }
 
 /* Frees a large block, whose space then lies in the open block or the top. */
-OUT_OF_LINE static void release_block(struct block *b)
+OUT_OF_LINE_RARE static void release_block(struct block *b)
 {
     bool joins_top = block_next(b) == heap.top;
     space_release(b);
@@ -66,7 +66,7 @@ OUT_OF_LINE static void release_block(struct block *b)
 }
 
 /* Copies a payload that is about to be freed, so that the two are never both whole in memory. */
-static inline void release_while_copying(char *to, char *from, uint32_t bytes)
+OUT_OF_LINE_RARE static void release_while_copying(char *to, char *from, uint32_t bytes)
 {
     for (uint32_t done = 0, step; done < bytes; done += step) {
         step = min_u32(bytes - done, RELEASE_COPY_BYTES -

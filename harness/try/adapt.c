@@ -73,8 +73,10 @@ const char *adapt(const struct plugin *plugin, struct usage *usage, GError **err
     enum adapter adapter = choose_adapter(plugin);
     g_autoptr(GPtrArray) help = g_ptr_array_new();
     bool is_plain = adapter == ADAPTER_PLAIN;
-    list_add(help, "real memory", "a lock", exports(plugin, "mm_realloc") ? NULL : "realloc",
-             is_plain && plugin->has_calloc ? NULL : "calloc",
+    list_add(help, "real memory", "a lock");
+    list_add(help, exports(plugin, "mm_realloc") ? NULL : "realloc");
+    list_add(help, is_plain && plugin->has_calloc ? NULL : "calloc");
+    list_add(help,
              is_plain ? NULL : "memalign, and 16 bytes on every block for its alignment and size");
     usage->adapter = g_strdup(text_join(help, ", "));
     return plugin_adapt(plugin, adapter, error);

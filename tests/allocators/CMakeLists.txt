@@ -1,8 +1,8 @@
-# One program per bundled allocator and word size, built under ASan and UBSan with assertions on.
+# One program per bundled allocator and word size, and one per family at 16-byte alignment, built under ASan and UBSan with assertions on.
 # Its arguments name the suites to run; see main.c.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
-foreach(bits ${BENCH_WORD_SIZES})
+foreach(bits ${BENCH_WORD_SIZES} aligned)
   set(suites allocator_suites.${bits})
   add_library(${suites} OBJECT main.c test_heap.c live.c damage.c workload_test.c limits_test.c
               extras_test.c checker_test.c realloc_test.c policy_test.c quickfit_test.c)
@@ -11,6 +11,7 @@ foreach(bits ${BENCH_WORD_SIZES})
   target_link_options(${suites} PUBLIC ${sanitizers})
   bench_word_size(${suites} ${bits})
 endforeach()
+target_compile_definitions(allocator_suites.aligned PRIVATE MM_ALIGN=16)
 
 # Sets `suites` to those that apply to an allocator.
 function(choose_suites name)
@@ -39,7 +40,14 @@ endfunction()
 get_property(allocators GLOBAL PROPERTY BENCH_ALLOCATORS)
 foreach(name ${allocators})
   choose_suites(${name})
-  foreach(bits ${BENCH_WORD_SIZES})
+  set(forms ${BENCH_WORD_SIZES})
+  if(NOT name MATCHES "-")
+    list(APPEND forms aligned)
+  endif()
+  foreach(bits ${forms})
+    if(bits STREQUAL "aligned") # the others know the layout at 8 bytes
+      set(suites workload limits extras)
+    endif()
     set(module ${name}.${bits}.code)
     set(program test_${name}.${bits})
     get_target_property(folder ${module} SOURCE_DIR)

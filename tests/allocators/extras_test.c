@@ -18,7 +18,7 @@ static void calloc_zeroes_new_and_recycled_space(void)
 {
     for (int i = 0; i < 1000; i++) {
         size_t slot = vacate_slot();
-        size_t count = 1 + live_random(40), size = 1 + live_random(40);
+        size_t count = 1 + live_random(40), size = 1 + live_random(i % 50 ? 40 : 20000);
         unsigned char *payload = mm_calloc(count, size);
         CHECK(payload);
         for (size_t at = 0; at < count * size; at++)

@@ -5,6 +5,8 @@
 #include "test.h"
 #include "test_heap.h"
 
+#pragma weak mm_usable_size
+
 enum {
     PATTERN_BYTES = 128 << 10, /* of a larger block, only this much is patterned */
     PATTERN_COUNT = 4096,
@@ -69,7 +71,8 @@ void live_start(size_t heap_limit_bytes)
 void live_adopt(size_t slot, void *payload, size_t size)
 {
     CHECK(!table[slot].payload);
-    CHECK(payload && (uintptr_t)payload % 8 == 0);
+    CHECK(payload && (uintptr_t)payload % MM_ALIGN == 0);
+    CHECK(!mm_usable_size || mm_usable_size(payload) >= size);
     CHECK(contains(mem_heap_lo(), mem_heapsize(), payload, size));
     CHECK(!overlaps_a_live_block(payload, size));
     table[slot] = (struct live){payload, size, pick_pattern()};

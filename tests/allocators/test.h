@@ -5,6 +5,10 @@
 #include "mm.h"
 #include "mm_extras.h"
 
+#ifndef MM_ALIGN
+#define MM_ALIGN 8
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* Each of these ends the program with a message when it does not hold. */

@@ -6,7 +6,7 @@
 
 #include "test.h"
 
-enum { BASE_OFFSET = 8, GUARD_BYTES = 4096, JUNK = 0xa6 };
+enum { BASE_OFFSET = MM_ALIGN, GUARD_BYTES = 4096, JUNK = 0xa6 };
 
 static struct heap {
     char *mapping;
@@ -55,6 +55,18 @@ void *mem_sbrk(int increment)
         memset(old_break, JUNK, bytes);
     }
     return old_break;
+}
+
+/* Every second call leaves junk, and says so. */
+bool mem_release(void *start, size_t bytes)
+{
+    static bool zeroes;
+    size_t offset = (size_t)((char *)start - (char *)mem_heap_lo());
+    CHECK(offset <= heap.bytes && bytes <= heap.bytes - offset);
+    zeroes = heap.guarded && !zeroes;
+    if (heap.guarded)
+        memset(start, zeroes ? 0 : JUNK, bytes);
+    return zeroes;
 }
 
 void *mem_heap_lo(void) { return heap.mapping + BASE_OFFSET; }

@@ -42,6 +42,8 @@ static size_t run_workload(size_t slot_count, size_t max_bits)
 static void small_blocks_stay_intact(void) { CHECK(run_workload(LIVE_SLOTS, 7) == 0); }
 static void mixed_blocks_stay_intact(void) { CHECK(run_workload(LIVE_SLOTS, 16) == 0); }
 
+static void large_blocks_stay_intact(void) { CHECK(run_workload(6, 18) == 0); }
+
 /* In a young heap with few blocks, most requests involve one of its ends. */
 static void a_few_blocks_stay_intact(void)
 {
@@ -73,6 +75,7 @@ void workload_suite(void)
 {
     RUN(small_blocks_stay_intact);
     RUN(mixed_blocks_stay_intact);
+    RUN(large_blocks_stay_intact);
     RUN(a_few_blocks_stay_intact);
     RUN(blocks_stay_intact_while_the_heap_keeps_filling_up);
     RUN(freed_space_is_used_again);
