@@ -42,6 +42,7 @@ baseline: all
 benchmarks: all
 	@benchmarks/run.sh ./bench $(MDRIVER)
 	@benchmarks/replay.sh ./bench
+	@benchmarks/programs.sh ./bench
 
 fuzz: all
 	tests/fuzz/run.sh ./bench $(FUZZ_SECONDS)

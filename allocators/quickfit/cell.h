@@ -1,5 +1,5 @@
-/* cell.h - room for one small payload: a slot of a run, or a used block. A cell of class c holds 8
- * * c bytes. While the program does not have it, its first word links it to others. */
+/* cell.h - room for one small payload: a slot of a run, or a used block. A cell of class c holds c
+ * times the alignment. While the program does not have it, its first word links it to others. */
 #pragma once
 #include "heap.h"
 

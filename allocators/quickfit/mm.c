@@ -7,7 +7,7 @@
  *   resize.h          realloc among a block's neighbours
  *   tables.h          when a heap is large enough to get bins and quick lists
  *   refill.h          where a quick list's cells come from
- *   quick.h           a stack of cells for each size up to 256 bytes: all that most requests touch
+ *   quick.h           a stack of cells for each of 32 small sizes: all that most requests touch
  *   runs.h, cell.h    cells without headers, for sizes up to 128 bytes that are in demand
  *   aligned.h         blocks on a boundary, for runs and for memalign
  *   space.h           best fit, splitting and merging

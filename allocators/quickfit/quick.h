@@ -44,7 +44,7 @@ static inline uint32_t quick_class_for(size_t request)
     return ((uint32_t)request + BLOCK_ALIGN - 1) / BLOCK_ALIGN;
 }
 
-/* A block that serves as a cell is 8 bytes larger, for its header and alignment. */
+/* A block that serves as a cell is one step of the alignment larger, for its header. */
 static inline uint32_t quick_block_size(uint32_t size_class) { return class_bytes(size_class + 1); }
 static inline uint32_t quick_class_of(const struct block *b) { return b->tag / BLOCK_ALIGN - 1; }
 

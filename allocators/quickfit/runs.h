@@ -15,7 +15,7 @@
 enum {
     PAGE_BYTES = 1024,
     RUN_MAX_PAGES = 8,
-    RUN_MAX_CLASS = 16,
+    RUN_MAX_CLASS = 128 / BLOCK_ALIGN,  /* above that, a header costs less than a half-empty run */
     PAGE_CLASSES = 256 / RUN_MAX_PAGES, /* an entry is class + PAGE_CLASSES * page within run */
 };
 static_assert(RUN_MAX_CLASS < PAGE_CLASSES, "a page's entry fits a byte");

@@ -1,5 +1,6 @@
 /* malloc.c - the C library's interface, under one lock. */
 #include "adapter/adapter.h"
+#include "adapter/lock.h"
 #include <elf.h>
 #include <errno.h>
 #include <malloc.h>
@@ -16,7 +17,7 @@ __attribute__((used, section(".note.bench"), aligned(4))) static const struct {
     char name[16];
 } mark = {{sizeof MARK, 0, 1}, MARK};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_flag lock = ATOMIC_FLAG_INIT;
 
 static __thread __attribute__((tls_model("initial-exec"))) struct {
     bool is_inside;  /* the allocator: it has called printf, say, which allocates */
@@ -26,14 +27,14 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
 
 static void before_fork(void)
 {
-    pthread_mutex_lock(&lock);
+    lock_take(&lock);
     self.is_forking = true;
 }
 
 static void after_fork(void)
 {
     self.is_forking = false;
-    pthread_mutex_unlock(&lock);
+    lock_drop(&lock);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -45,7 +46,7 @@ static inline void enter(void)
 {
     self.has_locked = !__libc_single_threaded && !self.is_forking;
     if (self.has_locked)
-        pthread_mutex_lock(&lock);
+        lock_take(&lock);
     self.is_inside = true;
 }
 
@@ -53,7 +54,7 @@ static inline void leave(void)
 {
     self.is_inside = false;
     if (self.has_locked)
-        pthread_mutex_unlock(&lock);
+        lock_drop(&lock);
 }
 
 static inline bool is_allocators(const void *block)
