@@ -167,7 +167,7 @@ static void check_cells(const struct run *run, struct cell *cells, size_t count)
     progress_clear();
 }
 
-/* A bundled allocator is checked at its own alignment, so a stricter scoring cannot judge it. */
+/* A bundled allocator aligns to 16 at most, so a stricter scoring cannot judge it. */
 void run_score(const struct run *run, guint allocator)
 {
     const struct plugin *plugin = run_cell(run, allocator, 0)->subject.plugin;
