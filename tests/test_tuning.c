@@ -93,6 +93,14 @@ TEST(a_sweep_ends_with_its_best_and_is_drawn)
     assert_jq(HEAPS " | [.[0] == .[1], .[1] == .[2]]", "[false,true]");
 }
 
+TEST(a_constant_stays_out_of_a_programs_environment)
+{
+    run(0,
+        "bench try quickfit@RUN_MAX_PAGES=4 --runs 1 --json -- sh -c 'test -z \"$RUN_MAX_PAGES\"'");
+    assert_jq(".allocators[1] | [.valid, .adapter, (.use | test(\" RUN_MAX\"))]",
+              "[true,\"real memory, a lock\",false]");
+}
+
 TEST(work_is_the_same_in_every_run_and_counts_copies_apart)
 {
     run(0, CHURN "for i in $(seq 12); do bench mm.c seglist -l -f t.rep --work --check-only --json "

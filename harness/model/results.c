@@ -131,7 +131,8 @@ const char *entry_settings_text(const struct entry *entry)
 
 const char *entry_use_line(const struct entry *entry, const char *preload, const char *command)
 {
-    const char *settings = entry_settings_text(entry);
+    bool has_constants = entry->origin == ORIGIN_SOURCE || entry->origin == ORIGIN_BUNDLED;
+    const char *settings = has_constants ? "" : entry_settings_text(entry);
     return text_format("%s%s%s%s",
                        preload ? text_format("LD_PRELOAD=%s ", text_shell_word(preload)) : "",
                        settings, *settings ? " " : "", command);

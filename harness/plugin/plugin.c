@@ -56,6 +56,22 @@ GPtrArray *plugin_header_folders(const struct plugin *plugin)
     return folders;
 }
 
+const GPtrArray *plugin_variables(const struct plugin *plugin)
+{
+    static const GPtrArray none;
+    return plugin->source ? &none : plugin->spec.settings;
+}
+
+char **plugin_environment(const struct plugin *plugin, char **environment)
+{
+    const GPtrArray *variables = plugin_variables(plugin);
+    list_each (const char, setting, variables) {
+        g_auto(GStrv) halves = g_strsplit(setting, "=", 2);
+        environment = g_environ_setenv(environment, halves[0], halves[1], TRUE);
+    }
+    return environment;
+}
+
 static bool reads_variable(const struct plugin *plugin, const char *setting)
 {
     const char *keys =

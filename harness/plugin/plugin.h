@@ -64,6 +64,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plugin, plugin_free)
 const char *plugin_flags(const struct plugin *plugin);
 GPtrArray *plugin_header_folders(const struct plugin *plugin);
 
+/* The settings that go into its environment. A source's are constants, so it has none. */
+const GPtrArray *plugin_variables(const struct plugin *plugin);
+
+/* Takes an environment as g_get_environ gives one, and returns it with those in it. */
+char **plugin_environment(const struct plugin *plugin, char **environment);
+
 /* Makes it one that cannot be used, and is a `build` fault on every trace. */
 void plugin_refuse(struct plugin *plugin, const char *reason);
 

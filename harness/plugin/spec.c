@@ -60,12 +60,3 @@ const char *spec_spell(const struct spec *spec, const char *base)
         base = text_format("%s@%s", base, setting);
     return base;
 }
-
-char **spec_apply(const struct spec *spec, char **environment)
-{
-    list_each (const char, setting, spec->settings) {
-        g_auto(GStrv) halves = g_strsplit(setting, "=", 2);
-        environment = g_environ_setenv(environment, halves[0], halves[1], TRUE);
-    }
-    return environment;
-}

@@ -23,6 +23,3 @@ bool spec_add(struct spec *spec, const char *setting);
 
 /* The settings after `base`, which need not be the spec's own. */
 const char *spec_spell(const struct spec *spec, const char *base);
-
-/* Takes an environment as g_get_environ gives one, and returns it with the settings in it. */
-char **spec_apply(const struct spec *spec, char **environment);

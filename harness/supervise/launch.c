@@ -71,7 +71,7 @@ void launch(struct child *child, GPtrArray *argv, int output_fd)
     list_add(argv, program);
     g_ptr_array_add(argv, NULL);
     g_auto(GStrv) environment =
-        spec_apply(&plugin->spec, g_environ_unsetenv(g_get_environ(), "LD_PRELOAD"));
+        plugin_environment(plugin, g_environ_unsetenv(g_get_environ(), "LD_PRELOAD"));
     if (plugin->preload && output_fd >= 0)
         environment = g_environ_setenv(environment, "LD_PRELOAD", plugin->preload, TRUE);
 

@@ -109,7 +109,7 @@ static const char *preload_list(const struct contender *contender, const char *f
 
 GStrv contender_environment(const struct contender *contender, const char *first)
 {
-    char **environment = spec_apply(&contender->plugin->spec, g_get_environ());
+    char **environment = plugin_environment(contender->plugin, g_get_environ());
     const char *list = preload_list(contender, first);
     return list ? g_environ_setenv(environment, "LD_PRELOAD", list, TRUE) : environment;
 }

@@ -32,7 +32,7 @@ static struct contender *glibc_of(const struct trial *trial) { return trial->con
 static struct expectation expectation_of(const struct contender *contender)
 {
     return (struct expectation){contender->library, contender->preload,
-                                contender->plugin->spec.settings};
+                                plugin_variables(contender->plugin)};
 }
 
 static bool make(struct trial *trial, struct attempt *attempt, GError **error)
