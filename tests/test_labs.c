@@ -50,7 +50,7 @@ TEST(a_folders_config_sets_the_constants_and_traces)
               "[\"my lab\",64,[\"one.rep\",\"two.rep\"],90.625]");
     run(0, "cd 'my lab'; bench mm.c seglist --json --time 0.001");
     assert_jq("[.allocators[] | [.name, .perf_index != null]]",
-              "[[\"my lab\",true],[\"seglist\",false]]");
+              "[[\"my lab\",true],[\"seglist\",true]]");
 }
 
 TEST(missing_traces_are_never_replaced_by_ours)

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* Enough to keep every core busy, and little to lose to an interruption. */
-static guint batch_size(void) { return 8 * (guint)parallel_cores(); }
+static guint batch_size(void) { return 4 * (guint)parallel_cores(); }
 
 bool class_set_terms(struct class *class, const char *lab_folder, const struct choices *choices,
                      GError **error)
