@@ -219,7 +219,7 @@ TEST(the_gradescope_recipe_works_in_a_container)
     write_file("source/bench/setup", "");
     write_file("source/bench/Makefile",
                "install:\n\tcmake --install $(BUILD) --prefix $(PREFIX)\n");
-    run(0, "cp -r lab source; AUTOGRADER=$PWD $SOURCE/recipes/gradescope/setup.sh");
+    run(0, "cp -r lab source; MAKEFLAGS= AUTOGRADER=$PWD $SOURCE/recipes/gradescope/setup.sh");
     const char *grade = "AUTOGRADER=$PWD ./container %s $SOURCE/recipes/gradescope/run_autograder "
                         ">/dev/null; cat results/results.json";
     for (size_t i = 0; i < G_N_ELEMENTS(uploads); i++) {

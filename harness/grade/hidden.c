@@ -24,19 +24,13 @@ static struct row *blank_row(const struct row *row, const char *name, bool has_r
     return blank;
 }
 
-static void replace(GPtrArray *list, guint index, void *item)
-{
-    g_ptr_array_remove_index(list, index);
-    g_ptr_array_insert(list, (gint)index, item);
-}
-
 struct results *hidden_redact(const struct results *results, bool has_run)
 {
     struct results *copy = results_copy(results);
     struct entry *entry = copy->allocators->pdata[0];
     copy->suite = "the course's";
     for (guint i = 0, count = 0; i < copy->traces->len; i++) {
-        const struct trace_source *source = copy->traces->pdata[i];
+        struct trace_source *source = copy->traces->pdata[i];
         struct row *row = entry->traces->pdata[i];
         g_clear_pointer(&row->samples, g_array_unref); /* all rows have them, or none */
         g_clear_pointer(&row->yardstick_secs, g_array_unref);
@@ -46,8 +40,10 @@ struct results *hidden_redact(const struct results *results, bool has_run)
         blank->name = text_intern(text_format("hidden trace %u", ++count));
         blank->hidden = true;
         blank->weight = source->weight;
-        replace(entry->traces, i, blank_row(row, blank->name, has_run));
-        replace(copy->traces, i, blank);
+        entry->traces->pdata[i] = blank_row(row, blank->name, has_run);
+        copy->traces->pdata[i] = blank;
+        row_free(row);
+        trace_source_free(source);
     }
     return copy;
 }

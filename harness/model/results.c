@@ -89,7 +89,9 @@ struct entry *entry_new(void) { return schema_new(&entry_schema); }
 struct row *row_new(void) { return schema_new(&row_schema); }
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }
+void trace_source_free(struct trace_source *source) { schema_free(&trace_source_schema, source); }
 void entry_free(struct entry *entry) { schema_free(&entry_schema, entry); }
+void row_free(struct row *row) { schema_free(&row_schema, row); }
 
 struct results *results_begin(void)
 {

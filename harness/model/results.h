@@ -132,7 +132,9 @@ struct entry *entry_new(void);
 struct row *row_new(void);
 
 void results_free(struct results *results);
+void trace_source_free(struct trace_source *source);
 void entry_free(struct entry *entry);
+void row_free(struct row *row);
 
 typedef struct results Results;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_free)
