@@ -18,7 +18,7 @@ size_t mem_pagesize(void);
 
 /* Hands the pages of a range back to the system: what the range held is lost. Returns whether it is
  * now all zeros. A course's memlib lacks this, so declare it weak and test its address first. */
-_Bool mem_release(void *start, size_t bytes);
+_Bool mem_release(void *start, size_t length);
 
 /* The harness calls these; an allocator has no need to. */
 void mem_init(void);

@@ -8,7 +8,7 @@
 #include "space.h"
 
 /* A course's memlib lacks it, and its address is then NULL. */
-__attribute__((weak)) bool mem_release(void *start, size_t bytes);
+__attribute__((weak)) bool mem_release(void *start, size_t length);
 
 enum {
     RELEASE_LARGE_BYTES = 128 << 10, /* a smaller request or block sets nothing off */

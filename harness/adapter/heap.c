@@ -47,12 +47,12 @@ void adapter_zero(char *start, size_t length)
         zero_pages(start, length);
 }
 
-bool mem_release(void *start, size_t bytes)
+bool mem_release(void *start, size_t length)
 {
     size_t offset = (uintptr_t)start - (uintptr_t)adapter_heap.base;
-    if (offset > adapter_heap.bytes || bytes > adapter_heap.bytes - offset)
+    if (offset > adapter_heap.bytes || length > adapter_heap.bytes - offset)
         return false;
-    zero_pages(start, bytes);
+    zero_pages(start, length);
     return true;
 }
 

@@ -58,14 +58,14 @@ void *mem_sbrk(int increment)
 }
 
 /* Every second call leaves junk, and says so. */
-bool mem_release(void *start, size_t bytes)
+bool mem_release(void *start, size_t length)
 {
     static bool zeroes;
     size_t offset = (size_t)((char *)start - (char *)mem_heap_lo());
-    CHECK(offset <= heap.bytes && bytes <= heap.bytes - offset);
+    CHECK(offset <= heap.bytes && length <= heap.bytes - offset);
     zeroes = heap.guarded && !zeroes;
     if (heap.guarded)
-        memset(start, zeroes ? 0 : JUNK, bytes);
+        memset(start, zeroes ? 0 : JUNK, length);
     return zeroes;
 }
 
