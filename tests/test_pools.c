@@ -65,6 +65,8 @@ TEST(an_mm_init_that_takes_the_whole_heap_is_pointed_to_the_pool_interface)
     assert_stdout_has("whole takes 1 MiB in mm_init and never more");
     run(0, "cat out/results.json");
     assert_jq("[.allocators[0] | .util, .perf_index, .fixed_heap_bytes]", "[null,null,1048576]");
+    assert_refused("bench explain whole.c -f t.rep", "give it mm_init_pool");
+    run(0, "bench explain seglist -f t.rep");
     run(0, "bench whole.c -f t.rep --scoring csapp --check-only --json");
     assert_jq(".allocators[0].util * 1048576 | round", "496");
     run(0, "bench $FIXTURES/tagged.c seglist -f t.rep --check-only --json");

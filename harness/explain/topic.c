@@ -6,6 +6,7 @@
 #include "util/error.h"
 #include "util/list.h"
 #include "util/text.h"
+#include <math.h>
 
 void topic_clear(struct topic *topic)
 {
@@ -70,19 +71,28 @@ bool topic_find(struct topic *topic, struct inputs *inputs, const struct choices
 {
     bool is_single = inputs->traces.list->len == 1;
     *topic = (struct topic){.subject = inputs_subject(inputs, 0, 0), .ranking = g_ptr_array_new()};
-    if (is_single && !subject_has_pool(topic->subject) &&
-        (!topic->subject.plugin->interface->has_simulated_heap ||
-         (topic->survey = replay_survey(topic->subject))))
+    if (is_single && !topic->subject.plugin->interface->has_simulated_heap)
         return true;
+    topic->survey =
+        is_single && !subject_has_pool(topic->subject) ? replay_survey(topic->subject) : NULL;
+    if (topic->survey && topic->survey->heap_bytes > topic->survey->first_heap_bytes)
+        return true;
+    g_clear_pointer(&topic->survey, survey_free);
     g_autoptr(Run) run = check(inputs, choices, error);
     if (!run)
         return false;
     g_autoptr(Results) results = run_finish(run);
+    struct entry *entry = results->allocators->pdata[0];
+    if (entry->fixed_heap_bytes > 0 && entry->valid && isnan(entry->util))
+        return fail(error,
+                    "%s takes all its heap in mm_init, so it has no utilization to explain; give "
+                    "it mm_init_pool instead: see pools.md",
+                    entry->name);
     guint worst = 0;
     if (!is_single) {
         g_ptr_array_unref(topic->ranking);
         topic->ranking = losses_rank(results);
         worst = ((const struct loss *)topic->ranking->pdata[0])->index;
     }
-    return take_cell(topic, run_cell(run, 0, worst), results->allocators->pdata[0], faults);
+    return take_cell(topic, run_cell(run, 0, worst), entry, faults);
 }

@@ -45,10 +45,12 @@ static void advise(const struct sweep *sweep, GString *out)
                                best->name, next->name);
         return;
     }
-    g_string_append_printf(
-        out, "Best: %s, with %s%s.\n  That is %s %s", best->name, figure_text(best, sweep->merit),
-        sweep->merit >= MERIT_SPEED ? " and the same utilization as the next" : "",
-        lead_text(best, next, sweep->merit), next->name);
+    g_string_append_printf(out, "Best: %s, with %s%s.\n  That is %s %s", best->name,
+                           figure_text(best, sweep->merit),
+                           sweep->merit >= MERIT_SPEED && best->util == next->util
+                               ? " and the same utilization as the next"
+                               : "",
+                           lead_text(best, next, sweep->merit), next->name);
     if (worst != next && sweep->merit < MERIT_SPEED)
         g_string_append_printf(out, ", and %s the worst", lead_text(best, worst, sweep->merit));
     g_string_append_printf(out, ".\n  %s\n", certainty(sweep));
